@@ -15,7 +15,7 @@ from blueprintgen.generation import guard
 from blueprintgen.generation.cautions import cautions
 from blueprintgen.generation.draft import Draft, check, draft_of
 from blueprintgen.generation.live import Live
-from blueprintgen.generation.locking import lock_of, unrecorded_pins, unrecorded_software
+from blueprintgen.generation.locking import lock_of
 from blueprintgen.generation.ranges import FinalRanges, final_ranges
 from blueprintgen.generation.readme import render_readme
 from blueprintgen.plan.addresses import OverriddenRanges
@@ -169,11 +169,10 @@ def _read_live(folder: Path, options: Options) -> Live | None:
     if guard.NAT in options.replace:  # Not `all`: nothing is refused for their sake.
         locked = replace(locked, nat_addresses=0)
     live = Live(locked, folder / output.BLUEPRINT)
-    if locked.pins is None and live.blueprint:
-        live.lock = replace(locked, pins=dict(unrecorded_pins(locked, live.blueprint)))
-    if not locked.defaults.revision and live.blueprint:
-        pins = dict(unrecorded_software(live.blueprint)) | (live.lock.pins or {})
-        live.lock = replace(live.lock, pins=pins)
+    if (locked.pins is None or not locked.defaults.revision) and live.blueprint:
+        from blueprintgen.generation.old_locks import completed
+
+        live.lock = completed(locked, live.blueprint)
     return live
 
 

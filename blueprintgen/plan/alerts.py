@@ -35,10 +35,9 @@ _Alerts = Iterator[tuple[str, LogAlert | MetricAlert]]
 
 
 def plan_alerts(site: Site) -> dict[str, object]:
-    """The settings of terraform/alerts, or none."""
+    """The settings of terraform/alerts."""
     spec = site.spec
-    if not spec.alerts:
-        return {}
+    assert spec.alerts
     if spec.target == TargetId.SLURM:
         own = _slurm(spec)
     else:

@@ -7,8 +7,7 @@ from blueprintgen.cloud import gke
 from blueprintgen.cloud.ranges import usable_addresses
 from blueprintgen.findings import Finding, refuse_any
 from blueprintgen.plan.addresses import OverriddenRanges, existing_ranges, plan_addresses
-from blueprintgen.plan.alerts import plan_alerts
-from blueprintgen.plan.images import node_files, plan_images
+from blueprintgen.plan.images import Images, node_files
 from blueprintgen.plan.model import Plan, Site
 from blueprintgen.plan.needs import host_addresses
 from blueprintgen.plan.networks import plan_networks
@@ -35,7 +34,7 @@ def make_plan(
     refuse_any(
         [*_name_clashes(spec, neighbours), *_host_nic_clashes(spec), *_existing_faults(spec)]
     )
-    images = plan_images(spec, pins, lock.identity.groups if lock else ())
+    images = _images(spec, pins, lock)
     addresses = plan_addresses(spec, lock, neighbours, overridden, builds_image=bool(images.builds))
     blocks = existing_ranges(spec) | addresses.ranges
     networks = plan_networks(spec, blocks, lock.nat_addresses if lock else 0)
@@ -49,7 +48,23 @@ def make_plan(
     blanks = (volume.blank for volume in site.storage.volumes if volume.blank)
     variables = (project, *workload.variables, *secrets, *blanks, *filter(None, [state.blank]))
     groups = _deployment_groups(site)
-    return Plan(site, workload, variables, groups, tuple(files), plan_alerts(site))
+    return Plan(site, workload, variables, groups, tuple(files), _alerts(site))
+
+
+def _images(spec: Spec, pins: Pins, lock: Lock | None) -> Images:
+    if not spec.target.boots_images:
+        return Images()
+    from blueprintgen.plan.image_choice import plan_images
+
+    return plan_images(spec, pins, lock.identity.groups if lock else ())
+
+
+def _alerts(site: Site) -> dict[str, object]:
+    if not site.spec.alerts:
+        return {}
+    from blueprintgen.plan.alerts import plan_alerts
+
+    return plan_alerts(site)
 
 
 def _deployment_groups(site: Site) -> tuple[str, ...]:

@@ -7,8 +7,6 @@ from blueprintgen.plan.runners import Runner, placed
 from blueprintgen.spec.model import Spec
 from blueprintgen.spec.site import SiteScript, When
 
-FOLDER = "site"  # in the output's files/
-
 
 class SiteSoftware(NamedTuple):
     packages: tuple[str, ...] = ()
@@ -54,9 +52,7 @@ class SiteSoftware(NamedTuple):
 
     @property
     def runners(self) -> list[Runner]:
-        return [
-            placed(f"{FOLDER}/{each.filename}", f"site-{each.filename}") for each in self.scripts
-        ]
+        return [placed(each.path, f"site-{each.filename}") for each in self.scripts]
 
 
 NO_SITE_SOFTWARE = SiteSoftware()

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 
 from blueprintgen.catalog import versions
 from blueprintgen.catalog.targets import TargetId
+from blueprintgen.plan.images import Boot
 from blueprintgen.plan.model import Site
-from blueprintgen.plan.software import Software
 from blueprintgen.plan.values import Stage, Step
 from blueprintgen.prose import listed
 
@@ -38,13 +38,15 @@ def _old_software(site: Site) -> Iterator[str]:
         cuda = cuda._replace(held_back="the spec asks for it")
     elif any(f"software/{pool.id}" in site.pins.outdated for pool in spec.pools.values()):
         cuda = cuda._replace(held_back="the lock keeps new nodes like the running ones")
-    if names := _pools(site, lambda each: each.job_settings.get("CUDA_VERSION") == cuda.version):
+    if names := _pools(
+        site, lambda boot: boot.software.job_settings.get("CUDA_VERSION") == cuda.version
+    ):
         yield _held_back(names, "CUDA", cuda)
-    if vgpu.held_back and (names := _pools(site, lambda each: "vgpu" in each.components)):
+    if vgpu.held_back and (names := _pools(site, lambda boot: "vgpu" in boot.software.components)):
         yield _held_back(names, "the driver", vgpu)
-    if names := _pools(site, lambda each: "tcpx-kernel" in each.components):
+    if names := _pools(site, lambda boot: "tcpx-kernel" in boot.software.components):
         yield f"The TCPX kernel of {names} may lack fixes that Ubuntu's usual kernel has."
-    if spec.target == TargetId.SLURM and (names := _pools(site, lambda each: each.image)):
+    if spec.target == TargetId.SLURM and (names := _pools(site, lambda boot: boot.software.image)):
         yield (
             f"The nodes of {names} boot SchedMD's public image, so their Slurm, kernel and driver "
             "are those that it was published with, and may have known vulnerabilities. The "
@@ -52,8 +54,8 @@ def _old_software(site: Site) -> Iterator[str]:
         )
 
 
-def _pools(site: Site, has_it: Callable[[Software], object]) -> str:
-    names = [f"`{name}`" for name, boot in site.images.boots.items() if has_it(boot.software)]
+def _pools(site: Site, has_it: Callable[[Boot], object]) -> str:
+    names = [f"`{name}`" for name, boot in site.images.boots.items() if has_it(boot)]
     return listed(names, "and") if names else ""
 
 

@@ -7,8 +7,7 @@ from typing import Any
 
 from blueprintgen.findings import Finding, refuse_any
 from blueprintgen.prose import did_you_mean
-from blueprintgen.spec.manifests import resolve_manifests
-from blueprintgen.spec.model.gke import Exclusion, GkeSpec, Team
+from blueprintgen.spec.model.gke import Exclusion, GkeSpec, SiteManifest, Team
 from blueprintgen.spec.schema.gke import GKE
 from blueprintgen.spec.schema.keys import defaults_of
 from blueprintgen.spec.source import Source
@@ -45,12 +44,20 @@ def resolve_gke(data: dict[str, Any], stores: Collection[str], source: Source) -
             )
             for name, team in sorted(teams.items())
         ),
-        manifests=resolve_manifests(data.get("manifests", []), source / "manifests"),
+        manifests=_manifests(data.get("manifests"), source / "manifests"),
         maintenance_start=maintenance.get("start"),
         exclusions=_exclusions(
             maintenance.get("exclusions", []), source / "maintenance" / "exclusions"
         ),
     )
+
+
+def _manifests(paths: list[str] | None, source: Source) -> tuple[SiteManifest, ...]:
+    if not paths:
+        return ()
+    from blueprintgen.spec.manifests import resolve_manifests
+
+    return resolve_manifests(paths, source)
 
 
 def _team_faults(

@@ -36,6 +36,11 @@ class SiteScript(NamedTuple):
     def filename(self) -> str:
         return f"{self.name}.{'yml' if self.is_playbook else 'sh'}"
 
+    @property
+    def path(self) -> str:
+        """In the output's files/."""
+        return f"site/{self.filename}"
+
     def runs_on(self, machine: str) -> bool:
         if self.when.is_job_hook and machine in (LOGIN, CONTROLLER):
             return False

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from blueprintgen.plan import images
+from blueprintgen.plan import image_choice
 from tests.support import FILLED, make
 
 
@@ -14,15 +14,15 @@ def image_of(cluster):
 
 def newer_release(monkeypatch):
     """Builds other images, and boots other public ones."""
-    plan_software = images.plan_software
+    plan_software = image_choice.plan_software
 
     def newer(*arguments, **options):
         software = plan_software(*arguments, **options)
         public = software.image and software.image._replace(family=None, name="newer")
         return software._replace(image=public)
 
-    monkeypatch.setattr(images, "plan_software", newer)
-    monkeypatch.setattr(images, "_fingerprint", lambda _: "0badcafe")
+    monkeypatch.setattr(image_choice, "plan_software", newer)
+    monkeypatch.setattr(image_choice, "_fingerprint", lambda _: "0badcafe")
 
 
 @pytest.mark.parametrize("lock_has_pins", [True, False])
