@@ -15,6 +15,7 @@ _SUBNET_IN_USE = Effect(
     Impact.REPLACE,
     "Its subnet cannot be deleted while it is there. Delete the machines first; the deploy then "
     "recreates them.",
+    recreates=True,
 )
 _NEW_IMAGE_IN_FAMILY = machines.NEW_VMS._replace(
     why=f"The module follows the newest image of the family. {machines.NEW_VMS.why}"

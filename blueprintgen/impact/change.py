@@ -26,6 +26,7 @@ class Effect(NamedTuple):
     impact: Impact
     why: str  # never holds a user's text
     changes_outputs: bool = False  # the module's outputs change, in ways that the files do not show
+    recreates: bool = False  # none of the module's machines or storage is left as it was
 
 
 class Change(NamedTuple):

@@ -24,7 +24,8 @@ from blueprintgen.impact.manifests import object_changes
 from blueprintgen.impact.pairing import successors, with_new_ids
 from blueprintgen.impact.table import NOT_KNOWN, BuiltModule, built_modules
 
-_ADDED = Effect(Impact.IN_PLACE, "It is built beside what exists.")
+_ADDED = Effect(Impact.IN_PLACE, "Terraform creates the new module's resources, and nothing stops.")
+_RECREATED_ANYWAY = "Another change deletes the resource. It is created again with this value."
 _FIRST_IMAGE = Effect(Impact.REBUILD_IMAGE, "Packer must build the image.")
 _STATELESS = Effect(Impact.IN_PLACE, "The module has no resources of its own to move.")
 _NEW_ADDRESS = "Terraform knows resources by group and module id, so it recreates them."
@@ -108,7 +109,7 @@ class _Comparison:
             *(
                 change._replace(module=old_ids[name]) if change.impact is Impact.DESTROY else change
                 for name, found in self._found.items()
-                for _, change in found
+                for change in _consistent(found)
             ),
         ]
 
@@ -222,6 +223,14 @@ class _Comparison:
 
 def _found(effect: Effect, pair: ModulePair, edit: Edit, cause: str = "") -> _Found:
     return effect, Change.of(effect, pair.new.module.id, edit.label, edit.old, edit.new, cause)
+
+
+def _consistent(found: list[_Found]) -> Iterator[Change]:
+    """A module's changes. Once one recreates its resources, no other may say that they stay."""
+    is_recreated = any(effect.recreates for effect, _ in found)
+    for _, change in found:
+        is_moot = is_recreated and change.impact in (Impact.IN_PLACE, Impact.RESTART)
+        yield change._replace(why=_RECREATED_ANYWAY) if is_moot else change
 
 
 def _is_redundant(old: Module, new: Module, name: str) -> bool:

@@ -29,7 +29,9 @@ _LOST_GROUP = Effect(
     "(gcluster destroy --only), then deploy with --force.",
 )
 _OTHER_MODULES = Effect(
-    Impact.IN_PLACE, "The modules are taken from there. What that does to each is listed by itself."
+    Impact.IN_PLACE,
+    "The Toolkit's modules come from another release or location. Each module that this affects "
+    "is listed separately.",
 )
 _OTHER_TOOLCHAIN = Effect(
     Impact.UNKNOWN, "Other modules or providers may change any resource. Read Terraform's plan."

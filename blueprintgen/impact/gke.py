@@ -26,16 +26,22 @@ from blueprintgen.impact.table import (
     by_direction,
     by_size,
     if_set,
+    protection,
 )
 
 NEW_CLUSTER = Effect(
     Impact.DESTROY,
     "The GKE cluster is deleted, with its node pools and every Kubernetes object stored in it.",
     changes_outputs=True,
+    recreates=True,
 )
-_NEW_POOL = Effect(Impact.REPLACE, "The node pool is deleted, and its pods end.")
+_NEW_POOL = Effect(Impact.REPLACE, "The node pool is deleted, and its pods end.", recreates=True)
+# A pool that the cluster's own module builds.
+_NEW_SYSTEM_POOL = _NEW_POOL._replace(recreates=False)
 _RENAMED_POOL = Effect(
-    Impact.REPLACE, "The module numbers its pools only when it has several, so the pool is renamed."
+    Impact.REPLACE,
+    "The module numbers its pools only when it has several, so the pool is renamed.",
+    recreates=True,
 )
 _NAMESPACE_GONE = Effect(Impact.DESTROY, "The old namespace is deleted, with every object in it.")
 _NODES_RECREATED = Effect(Impact.RESTART, "GKE keeps the pool, and recreates its nodes in turn.")
@@ -57,11 +63,15 @@ _SAME_VERSION = Effect(
 )
 _SAME_SLICE = Effect(
     Impact.REPLACE,
-    "Terraform plans an update, but GKE cannot reshape a slice. Delete the node pool before you "
-    "deploy, so that it is created again.",
+    "Terraform plans an update, but GKE cannot reshape a slice. Before you deploy, delete each "
+    "node pool with `gcloud container node-pools delete NODE_POOL --cluster CLUSTER --location "
+    "LOCATION --project PROJECT`, which ends its pods. The deploy then creates it again.",
+    recreates=True,
 )
-_BY_OBJECT = Effect(Impact.IN_PLACE, "Helm applies the manifests. Each object is listed by itself.")
-_INSTALLED = Effect(Impact.IN_PLACE, "It is installed beside what runs.")
+_BY_OBJECT = Effect(
+    Impact.IN_PLACE, "Helm applies the manifests. Each object that changes is listed separately."
+)
+_INSTALLED = Effect(Impact.IN_PLACE, "Helm installs the add-on, and nothing stops.")
 UPGRADED = Effect(Impact.RESTART, "Helm upgrades the release, and pods that change are restarted.")
 UNINSTALLED = Effect(Impact.REPLACE, "Helm uninstalls the release, and deletes its objects.")
 _RENAMED_RELEASE = Effect(
@@ -189,12 +199,12 @@ TABLES = {
             "region zone": _cluster_location,
             "enable_dataplane_v2 enable_multi_networking additional_networks": _cluster_networks,
             """system_node_pool_name system_node_pool_enable_secure_boot service_account_email
-            service_account_scopes boot_disk_kms_key""": _NEW_POOL,
+            service_account_scopes boot_disk_kms_key""": _NEW_SYSTEM_POOL,
             "system_node_pool_enabled": if_set(
-                "system_node_pool_enabled", _NEW_POOL, MORE_MACHINES
+                "system_node_pool_enabled", _NEW_SYSTEM_POOL, MORE_MACHINES
             ),
             "enable_pathways_for_tpus": if_set(
-                "enable_pathways_for_tpus", _NEW_POOL, MORE_MACHINES
+                "enable_pathways_for_tpus", _NEW_SYSTEM_POOL, MORE_MACHINES
             ),
             "system_node_pool_node_count": by_size(MORE_MACHINES),
             "system_node_pool_zones": _zones,
@@ -213,11 +223,12 @@ TABLES = {
             "enable_inference_gateway": if_set("enable_inference_gateway", _GATEWAY_GONE, UPDATED),
             """master_authorized_networks gcp_public_cidrs_access_enabled enable_private_endpoint
             enable_master_global_access enable_external_dns_endpoint release_channel
-            maintenance_start_time maintenance_exclusions deletion_protection upgrade_settings
+            maintenance_start_time maintenance_exclusions upgrade_settings
             enable_dcgm_monitoring monitoring_components auto_monitoring_scope autoscaling_profile
             cluster_autoscaling enable_filestore_csi enable_gcsfuse_csi enable_persistent_disk_csi
             enable_ray_operator configure_workload_identity_sa
             enable_managed_lustre_csi authenticator_security_group""": UPDATED,
+            "deletion_protection": protection,
             "timeout_create timeout_update": UNUSED,
         },
         removed=NEW_CLUSTER,

@@ -22,8 +22,16 @@ from blueprintgen.impact.table import (
 REBUILD = Effect(
     Impact.REBUILD_IMAGE, "Packer must build the image again. Running machines keep the old one."
 )
+_RENAMED_IMAGE = Effect(
+    Impact.REBUILD_IMAGE,
+    "Packer must build an image of the new name, and does not overwrite one. If an earlier build "
+    "left an image of that name, deploy with `--skip` for the image's groups to use it as it is. "
+    "To build a fresh one, change the name again: in a spec, raise `image.revision`.",
+)
 NEW_SCRIPT = Effect(Impact.IN_PLACE, "The script is uploaded again, and no machine runs it.")
-NEW_VMS = Effect(Impact.REPLACE, "The VMs are deleted, with their boot disks and local SSDs.")
+NEW_VMS = Effect(
+    Impact.REPLACE, "The VMs are deleted, with their boot disks and local SSDs.", recreates=True
+)
 _BUILDER_ONLY = Effect(Impact.IN_PLACE, "Only the VM of the next image build gets the change.")
 _IMAGE_STAYS = Effect(Impact.IN_PLACE, "The images that were built stay in the project.")
 _DISKS_LOST = Effect(Impact.DESTROY, "The VMs' additional disks are deleted, with their data.")
@@ -62,6 +70,11 @@ def _vm_deployment_name(edited: ModuleEdit) -> Effect:
     return UNUSED if old == new else apply(_with_disks(NEW_VMS), edited)
 
 
+def _image_name(edited: ModuleEdit) -> Effect:
+    """Without a name, the module makes a new one for each build."""
+    return _RENAMED_IMAGE if edited.edit.new else REBUILD
+
+
 # modules/packer/custom-image. Whatever is not about the builder goes into the image.
 IMAGE = EffectTable(
     {
@@ -71,6 +84,7 @@ IMAGE = EffectTable(
         shielded_instance_config""": _BUILDER_ONLY,
         "image_storage_locations": Effect(Impact.IN_PLACE, "The next image is stored there."),
         "deployment_name": if_set("image_family", UNUSED, REBUILD),
+        "image_name": _image_name,
     },
     removed=_IMAGE_STAYS,
     otherwise=REBUILD,

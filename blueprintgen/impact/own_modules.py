@@ -4,7 +4,7 @@ A later blueprintgen may change their code, but never so that a group or a servi
 """
 
 from blueprintgen.blueprint.kinds import ModuleKind
-from blueprintgen.impact import gke
+from blueprintgen.impact import gke, storage
 from blueprintgen.impact.change import Effect, Impact
 from blueprintgen.impact.table import (
     FEWER_MACHINES,
@@ -13,11 +13,13 @@ from blueprintgen.impact.table import (
     UNUSED,
     UPDATED,
     EffectTable,
+    by_direction,
     by_size,
     if_set,
+    protection,
 )
 
-_NEW_GROUP = Effect(Impact.REPLACE, "The instance group is deleted, with its VMs.")
+_NEW_GROUP = Effect(Impact.REPLACE, "The instance group is deleted, with its VMs.", recreates=True)
 _NEW_POLICY = Effect(
     Impact.REPLACE, "A workload policy cannot be added, changed or deleted while the group has VMs."
 )
@@ -29,7 +31,9 @@ _NEVER_SHRINKS = Effect(
     Impact.IN_PLACE,
     "A group that queues for its VMs never shrinks. Delete the spare ones yourself.",
 )
-_NEW_SERVICE = Effect(Impact.REPLACE, "The Cloud Run service is deleted, and its URL with it.")
+_NEW_SERVICE = Effect(
+    Impact.REPLACE, "The Cloud Run service is deleted, and its URL with it.", recreates=True
+)
 _NEW_REVISION = Effect(Impact.RESTART, "Cloud Run moves the traffic to a new revision's instances.")
 _NEW_ENDPOINT = Effect(
     Impact.REPLACE,
@@ -38,7 +42,15 @@ _NEW_ENDPOINT = Effect(
 _NEW_ADDRESS = Effect(
     Impact.REPLACE, "Another address is reserved, so its VM is replaced.", changes_outputs=True
 )
-_HARMLESS = EffectTable({}, removed=UPDATED, otherwise=UPDATED, new_code=UPDATED)
+_FEWER_BACKUPS = Effect(Impact.IN_PLACE, "Backups are kept for fewer days.")
+_NO_ALERTS = Effect(
+    Impact.IN_PLACE, "The alerting policies are deleted, so no more alerts are sent."
+)
+_REMOVED = Effect(
+    Impact.IN_PLACE,
+    "Terraform deletes what the module built. No machine stops, and no data is lost.",
+)
+_HARMLESS = EffectTable({}, removed=_REMOVED, otherwise=UPDATED, new_code=UPDATED)
 
 TABLES = {
     # terraform/mig, whose updates are opportunistic; compute_instance_group_manager.
@@ -63,7 +75,8 @@ TABLES = {
     ModuleKind.GPU_CLOUD_RUN: EffectTable(
         {
             "project_id region service_name": _NEW_SERVICE,
-            "ingress invokers allow_unauthenticated deletion_protection": UPDATED,
+            "ingress invokers allow_unauthenticated": UPDATED,
+            "deletion_protection": protection,
             """labels image container_port env_vars gpu_type gpu_zonal_redundancy cpu memory_gib
             min_instances max_instances concurrency timeout_seconds network_id subnetwork_self_link
             vpc_egress network_storage service_account_email kms_key""": _NEW_REVISION,
@@ -85,11 +98,13 @@ TABLES = {
         rules={"members readers": gke.grants("members", "readers")}
     ),
     # Its vault is left in place, with the backups.
-    ModuleKind.FILESTORE_BACKUPS: _HARMLESS,
-    ModuleKind.DATABASE_PROTECTION: _HARMLESS,
-    ModuleKind.ALERTS: _HARMLESS,
+    ModuleKind.FILESTORE_BACKUPS: _HARMLESS._replace(
+        rules={"retention_days": by_direction(UPDATED, _FEWER_BACKUPS)}, removed=storage.NO_BACKUPS
+    ),
+    ModuleKind.DATABASE_PROTECTION: _HARMLESS._replace(rules={"deletion_protection": protection}),
+    ModuleKind.ALERTS: _HARMLESS._replace(removed=_NO_ALERTS),
     # The snapshots stay, whatever happens to their schedule.
-    ModuleKind.DISK_SNAPSHOTS: _HARMLESS,
+    ModuleKind.DISK_SNAPSHOTS: _HARMLESS._replace(removed=storage.NO_BACKUPS),
     # terraform/internal-address; compute_address, all of whose fields force a new one.
     ModuleKind.INTERNAL_ADDRESS: EffectTable(
         {}, removed=UNUSED, otherwise=_NEW_ADDRESS, new_code=UPDATED

@@ -44,7 +44,9 @@ _JOB_SCRIPTS = Effect(
     "Running nodes fetch a new or changed script within a minute, and keep one that is removed. "
     "Slurm drains a node that needs the cluster's first prolog or epilog before it has fetched it.",
 )
-NEW_LOGIN = Effect(Impact.REPLACE, "The login VMs are deleted, with their boot disks.")
+NEW_LOGIN = Effect(
+    Impact.REPLACE, "The login VMs are deleted, with their boot disks.", recreates=True
+)
 _NEW_CONTROLLER = Effect(
     Impact.REPLACE,
     "The controller's VM is recreated, and /opt/apps on its boot disk is lost.",

@@ -9,27 +9,40 @@ from blueprintgen.impact.edits import canonical
 from blueprintgen.impact.networks import LOOKUP
 from blueprintgen.impact.table import (
     COUNT_NOT_KNOWN,
+    UNPROTECTED,
     UNUSED,
     UPDATED,
     EffectTable,
     ModuleEdit,
     by_direction,
     if_set,
+    protection,
 )
 
 _FILES_LOST = Effect(
-    Impact.DESTROY, "The file system is deleted, with every file.", changes_outputs=True
+    Impact.DESTROY,
+    "The file system is deleted, with every file.",
+    changes_outputs=True,
+    recreates=True,
 )
 _PROTECTED = _FILES_LOST._replace(
     why=f"{_FILES_LOST.why} While its deletion protection is on, the deploy fails instead."
 )
 _OBJECTS_LOST = Effect(
     Impact.DESTROY,
-    "The bucket is deleted. With force_destroy its objects go too; without, the deploy fails.",
+    "The bucket is deleted. If it has objects, the deploy fails until you empty it, unless "
+    "`force_destroy` is on: then the objects are deleted too.",
     changes_outputs=True,
+    recreates=True,
 )
 _DATA_LOST = Effect(
-    Impact.DESTROY, "The resource is deleted, with the data that it holds.", changes_outputs=True
+    Impact.DESTROY,
+    "The resource is deleted, with the data that it holds.",
+    changes_outputs=True,
+    recreates=True,
+)
+NO_BACKUPS = Effect(
+    Impact.IN_PLACE, "No more backups are made, so what is written from now on cannot be restored."
 )
 _DATABASE_RESTARTS = Effect(Impact.RESTART, "Cloud SQL restarts the database, and keeps its data.")
 _GROWS = Effect(Impact.IN_PLACE, "The file system is resized while it is mounted.")
@@ -41,11 +54,13 @@ _CANNOT_SHRINK = Effect(
     Impact.DESTROY,
     "This kind of file system cannot shrink, so the deploy fails until you delete it, with every "
     "file. Copy the files elsewhere first.",
+    recreates=True,
 )
 _OTHER_CAPACITY_RANGE = Effect(
     Impact.DESTROY,
     "The new size is in the tier's other capacity range, so the deploy fails until you delete the "
     "file system, with every file. Copy the files elsewhere first.",
+    recreates=True,
 )
 _EXPORTS = Effect(Impact.IN_PLACE, "The export rules are updated. Check whom they now admit.")
 _OBJECTS_EXPIRE = Effect(
@@ -132,7 +147,8 @@ TABLES = {
             "deployment_name": if_set("name", UNUSED, _files_lost),
             "size_gb": _filestore_resize,
             "nfs_export_options": _EXPORTS,
-            "labels description deletion_protection": UPDATED,
+            "labels description": UPDATED,
+            "deletion_protection": protection,
             _MOUNT: NEW_MOUNT,
         },
         removed=_files_lost,
@@ -144,7 +160,8 @@ TABLES = {
             """project_id zone name remote_mount network_id per_unit_storage_throughput kms_key
             private_vpc_connection_peering enable_dynamic_tier gke_support_enabled""": _files_lost,
             "size_gib": by_direction(_GROWS, _CANNOT_SHRINK),
-            "labels description deletion_protection": UPDATED,
+            "labels description": UPDATED,
+            "deletion_protection": protection,
             "deployment_name": if_set("name", UNUSED, _files_lost),
             "network_self_link import_gcs_bucket_uri": UNUSED,
             _MOUNT: NEW_MOUNT,
@@ -158,7 +175,8 @@ TABLES = {
             """project_id region name_prefix random_suffix use_deployment_name_in_bucket_name
             enable_hierarchical_namespace enable_object_retention placement_zones""": _OBJECTS_LOST,
             "deployment_name": if_set("use_deployment_name_in_bucket_name", _OBJECTS_LOST, UNUSED),
-            """labels force_destroy viewers uniform_bucket_level_access storage_class autoclass
+            "force_destroy": if_set("force_destroy", UPDATED, UNPROTECTED),
+            """labels viewers uniform_bucket_level_access storage_class autoclass
             public_access_prevention soft_delete_retention_duration enable_versioning
             retention_policy_period anywhere_cache anywhere_cache_create_timeout
             kms_key""": UPDATED,
@@ -176,7 +194,9 @@ TABLES = {
             "user_managed_replication": Effect(
                 Impact.IN_PLACE, "The secret with the database's password is created again."
             ),
-            "labels deletion_protection enable_backups query_insights disk_autoresize": UPDATED,
+            "labels query_insights disk_autoresize": UPDATED,
+            "deletion_protection": protection,
+            "enable_backups": if_set("enable_backups", NO_BACKUPS, UPDATED),
             "deployment_name private_vpc_connection_peering subnetwork_self_link": UNUSED,
         },
         removed=_DATA_LOST,

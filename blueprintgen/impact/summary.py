@@ -25,7 +25,9 @@ _Quote = Callable[[str], str]
 def text(changes: Sequence[Change]) -> str:
     blocks = [_headline(changes)]
     for (impact, why), alike in _by_reason(changes).items():
-        heading = textwrap.wrap(f"{impact}: {why}", 100, subsequent_indent="  ")
+        heading = textwrap.wrap(
+            f"{impact}: {why}", 100, subsequent_indent="  ", break_on_hyphens=False
+        )
         blocks.append("\n".join([*heading, *(f"  - {line}" for line in _lines(alike, _printable))]))
     return "\n\n".join(blocks)
 

@@ -8,6 +8,7 @@ newest that it allows. A comment above each names its sources: a Toolkit path, a
 from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
 
+from blueprintgen.blueprint.controls import is_protected
 from blueprintgen.blueprint.model import Blueprint, Network, NodeGroup
 from blueprintgen.blueprint.module import Module
 from blueprintgen.blueprint.quota import devices_of
@@ -46,7 +47,9 @@ PASSED_ON = Effect(Impact.IN_PLACE, "The module only passes the value to the mod
 NOT_KNOWN = Effect(
     Impact.UNKNOWN, "blueprintgen does not know what this change does. Read Terraform's plan."
 )
-DELETED = Effect(Impact.REPLACE, "Terraform deletes what the module built.", changes_outputs=True)
+DELETED = Effect(
+    Impact.REPLACE, "Terraform deletes what the module built.", changes_outputs=True, recreates=True
+)
 COUNT_NOT_KNOWN = Effect(
     Impact.UNKNOWN, "It is not known whether this is more or less than before."
 )
@@ -54,6 +57,12 @@ FEWER_MACHINES = Effect(
     Impact.REPLACE, "Machines beyond the new count are deleted, with what runs on them."
 )
 MORE_MACHINES = Effect(Impact.IN_PLACE, "The machines that exist are left alone.")
+UNPROTECTED = Effect(
+    Impact.IN_PLACE,
+    "Deletion protection is turned off. Nothing is deleted now, but a later deploy or destroy can "
+    "delete the resource, with any data in it.",
+)
+_PROTECTED = Effect(Impact.IN_PLACE, "Deletion protection is turned on, and nothing stops.")
 
 
 class EffectTable(NamedTuple):
@@ -78,6 +87,14 @@ class EffectTable(NamedTuple):
 
 def apply(rule: EffectRule, edited: ModuleEdit) -> Effect:
     return rule if isinstance(rule, Effect) else rule(edited)
+
+
+def protection(edited: ModuleEdit) -> Effect:
+    """The effect of a change to `deletion_protection`."""
+    old, new = (is_protected(built.module) for built in (edited.old, edited.new))
+    if old is not False and new is False:
+        return UNPROTECTED
+    return _PROTECTED if new and not old else UPDATED
 
 
 def by_direction(more: EffectRule, less: EffectRule) -> EffectRule:

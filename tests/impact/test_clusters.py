@@ -144,3 +144,47 @@ def test_a_script_counts_for_where_it_runs(tmp_path):
     assert impacts(changes) == {"image_script": "rebuild-image", "main_startup": "restart"}
     assert changes == compare(old.built, old.built, ["README.md", "files/components/cuda.sh"])
     assert compare(old.built, new.built, changed_files=[]) == []
+
+
+@pytest.mark.parametrize(
+    ("preset", "before", "key"),
+    [
+        ("g2-vm", {"storage.fs.type": "filestore"}, "storage.fs.deletion_protection"),
+        ("g2-vm", {"storage.fs.type": "lustre"}, "storage.fs.deletion_protection"),
+        ("g2-gke", {}, "security.deletion_protection"),
+        ("g2-cloudrun", {"security.deletion_protection": True}, "security.deletion_protection"),
+        ("g2-slurm", {"slurm.accounting": "cloud-sql"}, "overrides.accounting.deletion_protection"),
+    ],
+)
+def test_lifting_a_protection_has_a_reason_of_its_own(tmp_path, preset, before, key):
+    on = cluster(tmp_path / "on", preset, before).built
+    off = cluster(tmp_path / "off", preset, before | {key: False}).built
+    for old, new, word in ((on, off, "off"), (off, on, "on")):
+        [(impact, why)] = {(change.impact, change.why) for change in compare(old, new)}
+        assert impact is Impact.IN_PLACE
+        assert why.startswith(f"Deletion protection is turned {word}")
+
+
+def test_ending_or_shortening_backups_has_a_reason_of_its_own(tmp_path):
+    long, short, none = (
+        cluster(tmp_path / str(index), "g2-vm", {"storage.fs": {"type": "filestore"} | days}).built
+        for index, days in enumerate(({"backups": 14}, {"backups": 3}, {}))
+    )
+    assert [change.why for change in compare(long, short)] == ["Backups are kept for fewer days."]
+    [change] = compare(long, none)
+    assert (change.impact, change.why.startswith("No more backups")) == (Impact.IN_PLACE, True)
+
+
+def test_nothing_says_that_a_reshaped_slice_stays(tmp_path):
+    before, after = ({"pools.main.topology": each} for each in ("4x4", "4x8"))
+    changes = changes_of(tmp_path, "tpu-v6e-gke", before, after)
+    shape, size = (change for change in changes if change.module == "main_pool_0")
+    assert (shape.impact, size.setting) == (Impact.REPLACE, "static_node_count")
+    assert "gcloud container node-pools delete" in shape.why
+    assert size.why.startswith("Another change deletes the resource")
+
+
+def test_a_new_image_name_may_be_that_of_an_earlier_build(tmp_path):
+    changes = changes_of(tmp_path, "a4-slurm", {}, {"storage.fs.type": "lustre"})
+    [why] = (change.why for change in changes if change.setting == "image_name")
+    assert all(remedy in why for remedy in ("--skip", "image.revision"))
