@@ -12,7 +12,7 @@ from blueprintgen.findings import Position, error
 from blueprintgen.impact import Impact
 from blueprintgen.review import summary
 from blueprintgen.review.comparison import compare
-from blueprintgen.review.verdict import Verdict, verdicts_on
+from blueprintgen.review.verdict import Verdict, because, verdicts_on
 
 
 @click.command()
@@ -73,7 +73,7 @@ def _annotate(verdicts: Sequence[Verdict]) -> None:
             click.echo(annotation(finding))
         if each.risks and not each.is_accepted:
             name, at = each.cluster.name, Position(str(each.cluster.folder))
-            message = f"{name} needs approval for {', '.join(each.risks)}"
+            message = f"{name} needs approval {because(each.risks)}"
             remedy = f"Approve with --accept {each.accept_as}."
             click.echo(annotation(error("needs-approval", at, message, remedy)))
     click.echo(summary.headline(verdicts))

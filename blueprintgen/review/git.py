@@ -19,7 +19,10 @@ class Repository:
         found = self._git("rev-parse", "--show-toplevel", remedy="Run it in a git work tree.")
         self.top = Path(os.fsdecode(found.removesuffix(b"\n")))
         # What the ref gained after the branch left it is no part of this change.
-        remedy = "Give a branch or commit. In CI, fetch it with its history (`fetch-depth: 0`)."
+        remedy = (
+            "Give a branch or commit that this repository has, such as `--base main` if it has no "
+            "remote. In CI, fetch the base with its history (`fetch-depth: 0`)."
+        )
         commit = self._git("merge-base", "--end-of-options", ref, "HEAD", remedy=remedy)
         self.base = commit.decode().strip()
         self._blobs: dict[str, tuple[str, str]] = {}

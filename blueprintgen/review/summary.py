@@ -7,9 +7,9 @@ from blueprintgen import impact
 from blueprintgen.findings import Finding, Severity
 from blueprintgen.impact import Impact
 from blueprintgen.impact.summary import data
-from blueprintgen.prose import counted, listed
+from blueprintgen.prose import counted
 from blueprintgen.review.comparison import ClusterStatus, ReviewedCluster, exposure_rules
-from blueprintgen.review.verdict import Verdict
+from blueprintgen.review.verdict import Verdict, because
 from blueprintgen.tables import code_span, escape, markdown_table, text_table
 
 _TOTALS = {
@@ -78,7 +78,7 @@ def fields(verdict: Verdict, findings: list[dict[str, object]]) -> dict[str, obj
         "new": cluster.new,
         "quota": [each._asdict() for each in cluster.quota],
         "accepted": verdict.is_accepted,
-        "fails_for": verdict.reasons,
+        "fails_for": [each.label for each in verdict.reasons],
     }
 
 
@@ -88,8 +88,9 @@ def _differing(verdicts: Sequence[Verdict]) -> list[Verdict]:
 
 def _outcome(verdict: Verdict) -> str:
     if not verdict.reasons:
-        return f"Accepted: {listed(verdict.risks, 'and')}." if verdict.risks else "It passes."
-    words = f"It fails for {listed(verdict.reasons, 'and')}."
+        accepted = f"It needs approval {because(verdict.risks)}, and --accept gives it."
+        return accepted if verdict.risks else "It passes."
+    words = f"It fails {because(verdict.reasons)}."
     if not verdict.errors:
         words += f" To approve that, add --accept {shlex.quote(verdict.accept_as)}."
     return words

@@ -7,21 +7,40 @@ from typing import NamedTuple
 
 from blueprintgen.findings import Position, Severity, refusal
 from blueprintgen.impact import Impact
-from blueprintgen.prose import brief, counted
+from blueprintgen.prose import brief, counted, listed
 from blueprintgen.review.comparison import ClusterStatus, ReviewedCluster, exposure_rules
+
+# What one change of each impact does, and what several do.
+_DOES = {
+    Impact.IN_PLACE: ("is made in place", "are made in place"),
+    Impact.RESTART: ("needs a restart", "need a restart"),
+    Impact.REBUILD_IMAGE: ("needs a new image", "need a new image"),
+    Impact.UNKNOWN: ("has an unknown impact", "have an unknown impact"),
+    Impact.REPLACE: ("deletes or replaces a resource", "delete or replace resources"),
+    Impact.DESTROY: ("destroys data", "destroy data"),
+}
+
+
+class Reason(NamedTuple):
+    label: str  # for `fails_for` in JSON
+    clause: str  # for people, to follow "because"
 
 
 class Verdict(NamedTuple):
     cluster: ReviewedCluster
-    errors: tuple[str, ...]  # reasons that must be mended
-    risks: tuple[str, ...]  # reasons that `--accept` lifts
+    errors: tuple[Reason, ...]  # that must be mended
+    risks: tuple[Reason, ...]  # that `--accept` lifts
     is_accepted: bool
     accept_as: str  # the word for `--accept` that names this cluster alone
 
     @property
-    def reasons(self) -> tuple[str, ...]:
+    def reasons(self) -> tuple[Reason, ...]:
         """Empty if it passes."""
         return self.errors if self.is_accepted else self.errors + self.risks
+
+
+def because(reasons: Iterable[Reason]) -> str:
+    return f"because {listed((each.clause for each in reasons), 'and')}"
 
 
 def verdicts_on(
@@ -68,12 +87,18 @@ def _verdict(cluster: ReviewedCluster, fail_on: Impact, *, is_accepted: bool) ->
     findings = cluster.findings
     errors = dict.fromkeys(each.rule for each in findings if each.severity is Severity.ERROR)
     warned = dict.fromkeys(each.rule for each in findings if each.rule not in errors)
-    risks = [f"newly exposed: {rule}" for rule in warned if rule in exposure_rules()]
+    risks = [
+        Reason(f"newly exposed: {rule}", f"it has the new security warning {rule}")
+        for rule in warned
+        if rule in exposure_rules()
+    ]
     for level in reversed(Impact):
         count = sum(change.impact is level for change in cluster.changes)
         if count and level.rank >= fail_on.rank:
-            risks.append(f"{level}: {counted(count, 'change')}")
+            changes = counted(count, "change")
+            risks.append(Reason(f"{level}: {changes}", f"{changes} {_DOES[level][count > 1]}"))
     if cluster.is_uncompared:
-        risks.append("not compared: its files at the base are missing or unreadable")
-    reasons = tuple(f"error: {rule}" for rule in errors)
+        why = "its files at the base are missing or unreadable"
+        risks.append(Reason(f"not compared: {why}", why))
+    reasons = tuple(Reason(f"error: {rule}", f"it has the error {rule}") for rule in errors)
     return Verdict(cluster, reasons, tuple(risks), is_accepted, cluster.name)

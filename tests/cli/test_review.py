@@ -150,7 +150,9 @@ def test_shrinking_can_be_approved(review, cli):
     assert review("--accept", "train")["lab"]["fails_for"]
     assert not review("--accept", "lab")["lab"]["fails_for"]
     assert not review("--fail-on", "destroy")["lab"]["fails_for"]
-    assert "--accept lab" in cli("review", "--base", "main").stdout
+    said = cli("review", "--base", "main").stdout
+    assert "It fails because 1 change deletes or replaces a resource." in said
+    assert "--accept lab" in said
     assert cli("review", "--base", "main", "--format", "github").stdout.startswith("::error ")
 
 
@@ -191,6 +193,7 @@ def test_the_work_tree_and_the_index_are_left_alone(review):
 def test_a_base_that_git_does_not_know(review, cli):
     done = cli("review", "--base", "nowhere")
     assert (done.exit_code, "fetch-depth" in done.stderr) == (1, True)
+    assert "--base main" in done.stderr
 
 
 @pytest.mark.skipif(not shutil.which("jq"), reason="the workflow needs jq")
