@@ -303,8 +303,11 @@ def _security(blueprint: Blueprint) -> Section:
 def _cost(blueprint: Blueprint) -> Section:
     priced, left_out = totals.costs(blueprint)
     rows = [(name, f"{amount:,.2f}") for name, amount in priced.items()]
-    if blueprint.prices:
-        rows.append(("Total", f"{sum(priced.values()):,.2f}"))
     notes = [f"At the spec's prices, at the largest size, for {totals.HOURS_A_MONTH} hours."]
-    notes.append(f"Left out: {', '.join([*left_out, totals.NEVER_PRICED])}.")
+    if totals.prices_a_worker(blueprint):
+        rows.append(("Total", f"{sum(priced.values()):,.2f}"))
+        notes.append(f"Left out: {', '.join([*left_out, totals.NEVER_PRICED])}.")
+    else:
+        rows += [(name, "not priced") for name in left_out]
+        notes.append("There is no total, because no machine that runs jobs is priced.")
     return Section("Monthly cost", ("For", "Cost"), rows, notes)

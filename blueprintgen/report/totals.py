@@ -45,6 +45,14 @@ def costs(blueprint: Blueprint) -> tuple[dict[str, float], list[str]]:
     return priced, list(left_out)
 
 
+def prices_a_worker(blueprint: Blueprint) -> bool:
+    """Without the price of any machine that runs jobs, a total would be far too low."""
+    names = [group.machine_type for group in blueprint.node_groups if group.role in _WORKERS]
+    names += [service.gpu_type or service.module.id for service in blueprint.cloud_run_services]
+    priced, _ = costs(blueprint)
+    return any(name in priced for name in names) if names else bool(priced)
+
+
 def _monthly_cost(blueprint: Blueprint) -> float | None:
     priced, _ = costs(blueprint)
     return round(sum(priced.values()), 2) if blueprint.prices else None
