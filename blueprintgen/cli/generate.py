@@ -105,6 +105,6 @@ def _report(run: fleet.Run) -> None:
         click.echo(f"{folder}: {notice}", err=True)
     if run.outdated_pins:
         pins = ", ".join(run.outdated_pins)
-        click.echo(f"{folder}: --upgrade would move the pins {pins}", err=True)
+        click.echo(f"{folder}: --upgrade would update these entries of the lock: {pins}", err=True)
     for missing in run.postponed:
         click.echo(f"{folder}: until --upgrade, the cluster lacks {missing}", err=True)

@@ -3,12 +3,16 @@
 from collections.abc import Iterator
 
 from blueprintgen.blueprint import Blueprint, controls
+from blueprintgen.blueprint.module import Module
 from blueprintgen.findings import Finding, warning
 from blueprintgen.prose import listed
 from blueprintgen.spec.model import Spec
 
 RULE = "security-gap"
-_REMEDY = "Ask for an exception to the policy, or accept this with `ignore: [security-gap]`."
+_REMEDY = (
+    "To accept this, add `ignore: [security-gap]` to the spec. If a policy of your organisation "
+    "requires the control, you also need an exception to it."
+)
 
 
 def gaps(spec: Spec, built: Blueprint) -> dict[str, list[str]]:
@@ -41,17 +45,21 @@ def _unshielded(built: Blueprint) -> Iterator[str]:
 def _unencrypted(built: Blueprint, key: str) -> Iterator[str]:
     for each in controls.encryption(built):
         if each.key != key:
-            yield f"the {each.resource} of {each.module.id}"
+            yield _named(each.resource, each.module)
 
 
 def _unlogged(built: Blueprint) -> Iterator[str]:
     for each in controls.flow_logs(built):
         if not each.enabled:
             kind = "existing " if each.network.existing else "RDMA " if each.network.profile else ""
-            yield f"the {kind}subnets of {each.network.module.id}"
+            yield _named(f"{kind}subnets", each.network.module)
 
 
 def _unprotected(built: Blueprint) -> Iterator[str]:
     for each in controls.deletion_protection(built):
         if not each.enabled:
-            yield f"the {each.resource} of {each.module.id}"
+            yield _named(each.resource, each.module)
+
+
+def _named(resource: str, module: Module) -> str:
+    return f"the {resource}" if resource == module.id else f"the {resource} (module {module.id})"

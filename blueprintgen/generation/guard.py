@@ -33,14 +33,14 @@ def named(losses: Iterable[Loss]) -> list[Loss]:
 
 
 def refusals(losses: Sequence[Loss], accepted: Sequence[str], folder: Path) -> Iterator[Finding]:
-    """One for each loss that is not accepted. The last has the command that accepts them all."""
+    """One for each loss that is not accepted. Of several, the last says how to accept them all."""
     refused = [loss for loss in losses if not {ALL, *loss.names} & set(accepted)]
     refused.sort(key=lambda loss: loss.at)
     for loss in refused:
         remedy = f"Undo the change, or accept it with --replace {shlex.quote(loss.names[0])}."
         if loss.first:
             remedy += f" If the cluster is live, first {loss.first}."
-        if loss is refused[-1]:
+        if loss is refused[-1] and len(losses) > 1:
             flags = (word for each in losses for word in ("--replace", each.names[0]))
             command = shlex.join(["blueprintgen", "generate", str(folder), *flags])
             remedy += f"\n  To accept every loss: {command}"

@@ -49,7 +49,7 @@ def test_a_replacement_needs_its_own_consent(tmp_path, change, name, loss):
     [finding] = refused(cluster.generate, replace=["something-else"])
     assert finding.rule == "would-replace"
     assert loss in str(finding)
-    assert f"--replace {name}" in finding.remedy
+    assert finding.remedy.count(f"--replace {name}") == 1
     assert cluster.files() == before
     assert cluster.generate(replace=[name]).changed
     assert cluster.generate().changed == ()

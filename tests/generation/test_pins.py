@@ -34,7 +34,7 @@ def test_an_image_stays_until_the_upgrade(tmp_path, monkeypatch, cli, storage, n
         lock = {key: value for key, value in cluster.lock.items() if key != "pins"}
         (cluster.folder / "cluster.lock").write_text(json.dumps(lock))
     newer_release(monkeypatch)
-    assert "--upgrade would move" in cli("generate", cluster.spec).stderr
+    assert "--upgrade would update" in cli("generate", cluster.spec).stderr
     assert image_of(cluster) == before
     changes = cluster.generate(upgrade=True).changes
     assert image_of(cluster)["name"] == new

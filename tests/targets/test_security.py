@@ -129,3 +129,11 @@ def test_show_has_what_a_policy_needs(locked):
     assert {each["key"] for each in security["encryption"]} == {KEY, ""}
     assert {r for each in security["reachable"] for r in each["from"]} == {"35.235.240.0/20"}
     assert all(each["secure_boot"] for each in security["shielding"])
+
+
+def test_the_gaps_are_named_in_plain_words(tmp_path):
+    security = {"kms_key": KEY, "deletion_protection": True}
+    warnings = make(tmp_path, "a4-slurm", FILLED | {"security": security}).generate().warnings
+    gaps = "\n".join(each.message for each in warnings if each.rule == "security-gap") + "\n"
+    assert "security.deletion_protection does not cover the controller\n" in gaps
+    assert "the image and builder's disk (module image)" in gaps

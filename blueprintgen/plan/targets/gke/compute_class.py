@@ -68,7 +68,7 @@ def class_warnings(site: Site) -> Iterator[Finding]:
             )
             remedy = (
                 "A pool under a new name joins the class. If the cluster is not deployed yet, "
-                f"remove the pin `compute class of {pool.name}` from cluster.lock."
+                f"remove the entry `compute class of {pool.name}` from cluster.lock."
             )
             at = (site.spec.source / "gke" / "fallback").at
             yield warning("spec-unsupported", at, message, remedy)
