@@ -6,6 +6,7 @@ from functools import partial
 
 from blueprintgen import report
 from blueprintgen.blueprint import Blueprint, requirements
+from blueprintgen.blueprint.kinds import ModuleKind
 from blueprintgen.blueprint.model import Role
 from blueprintgen.generation.commands import commands
 from blueprintgen.generation.draft import Draft
@@ -65,6 +66,9 @@ def _names(blueprint: Blueprint) -> dict[str, str]:
     """By module id: the word by which a command names what the module builds."""
     names = {cluster.module.id: cluster.name for cluster in blueprint.gke_clusters}
     names |= {service.module.id: service.name for service in blueprint.cloud_run_services}
+    for module in blueprint.modules.values():
+        if module.kind == ModuleKind.SLURM_CLOUDSQL_FEDERATION:  # Unnamed, it gets a random name.
+            names[module.id] = module.value("sql_instance_name").text or "SQL_INSTANCE"
     for cluster in blueprint.slurm_clusters:
         names |= {each.module.id: f"--partition={each.name}" for each in cluster.partitions}
         for login in cluster.logins:

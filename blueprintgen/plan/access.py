@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from blueprintgen.plan.additions import extended
 from blueprintgen.plan.runners import Startup
-from blueprintgen.plan.values import Account, Expression, Step
+from blueprintgen.plan.values import Account, Expression, Stage, Step
 from blueprintgen.prose import listed
 from blueprintgen.spec.model import Spec
 from blueprintgen.spec.slurm import STATE_STORE
@@ -50,9 +50,9 @@ def plan_access(
 def who_may_log_in(spec: Spec, account: str) -> str:
     """A sentence for the README's step of logging in to a VM that has this account."""
     if spec.access.users or spec.access.admins:
-        return "Those in `access` have the roles that this takes."
+        return "The deploy gives everyone in the spec's `access` the roles that they need for this."
     return (
-        "This takes `roles/iap.tunnelResourceAccessor`, `roles/compute.osLogin`, and "
+        "You need `roles/iap.tunnelResourceAccessor`, `roles/compute.osLogin`, and "
         f"`roles/iam.serviceAccountUser` on `{account}`. `access` in the spec grants them."
     )
 
@@ -66,10 +66,10 @@ def access_steps(spec: Spec, accounts: Sequence[Account]) -> Iterator[Step]:
     )
     if existing := [f"`{account.email}`" for account in accounts if account.email]:
         text += (
-            " Logging in to a VM takes `roles/iam.serviceAccountUser` on its account. "
+            " Logging in to a VM needs `roles/iam.serviceAccountUser` on its account. "
             f"Have the owners of {listed(existing, 'and')} grant that."
         )
-    yield Step(text)
+    yield Step(text, stage=Stage.AFTER)
 
 
 def with_writable_storage(spec: Spec, startup: Startup) -> Startup:

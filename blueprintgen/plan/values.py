@@ -74,6 +74,7 @@ class Stage(StrEnum):
 
     BEFORE = "before"  # the first deploy
     GRANTS = "grants"  # once the accounts and networks exist, and before any machine does
+    AFTER = "after"  # the first deploy, before others can use the cluster
     LATER = "later"  # in daily use
     UPDATE = "update"  # to roll out new software
     RECOVERY = "recovery"  # when something has failed

@@ -1,6 +1,7 @@
 """The commands in a cluster's README."""
 
 import re
+import subprocess
 
 import pytest
 
@@ -94,3 +95,45 @@ def test_the_commands_follow_a_renamed_partition(tmp_path):
     page = make(tmp_path, "g2-slurm", renamed).text("README.md")
     assert "--partition=big" in page
     assert "--partition=main" not in page
+
+
+def test_a_team_is_told_how_to_connect_and_to_reach_its_bucket(tmp_path):
+    members = ["user:bo@acme.com", "group:ml@acme.com"]
+    teams = {"a": {"members": members, "storage": {"ckpt": "write"}}, "b": {"members": members[:1]}}
+    slices = {"pools.main": {"topology": "4x4", "slices": 4}, "storage.ckpt.type": "bucket"}
+    page = make(tmp_path, "tpu-v6e-gke", FILLED | slices | {"gke.teams": teams}).text("README.md")
+    deploy, _, trying = page.partition("\n## Deploy")[2].partition("\n## Try it")
+    grant = r"add-iam-policy-binding acme-ml --member (\S+) \\\n  --role roles/container.clusterV"
+    assert sorted(re.findall(grant, deploy.partition("gcluster deploy")[2])) == sorted(members)
+    assert deploy.endswith("```\n")
+    assert "A `gs://` URL does not work" in trying
+    assert "--topology 4x4 --num-slices 2 " in trying
+
+
+def test_one_slice_without_teams_needs_none_of_that(tmp_path):
+    page = make(tmp_path, "tpu-v6e-gke", FILLED | {"storage.ckpt.type": "bucket"}).text("README.md")
+    assert not re.search("clusterViewer|`gs://` URL|--num-slices|alerts", page)
+
+
+def test_the_upgrade_reaches_every_node_pool(tmp_path):
+    text = section(tmp_path, "tpu-v6e-gke", {}, "Update")
+    [loop] = re.findall(r"^for pool in .*?^done$", text, re.M | re.S)
+    gcloud = 'gcloud() { [ "$3" = list ] && printf "main-0\\nsystem\\n" || echo "$3 $4 ${*: -1}"; }'
+    done = subprocess.run(["bash", "-ec", f"{gcloud}\n{loop}"], capture_output=True, text=True)
+    assert done.stdout.splitlines() == ["upgrade lab main-0", "upgrade lab system"]
+
+
+def test_it_says_where_the_alerts_go(tmp_path):
+    channel = "projects/acme-ml/notificationChannels/12"
+    alerts = {"alerts": {"email": ["ops@acme.com"], "channels": [channel]}}
+    text = section(tmp_path, "g2-vm", alerts, "Good to know")
+    assert f"to ops@acme.com, {channel}." in text.replace("\\", "")
+
+
+@pytest.mark.parametrize("name", ["lab-accounting", "books"])
+def test_the_backup_and_the_restore_name_the_instance_that_is_built(tmp_path, name):
+    renamed = {"overrides": {"accounting": {"sql_instance_name": name}}} if name == "books" else {}
+    cluster = make(tmp_path, "a4-slurm", {"name": "lab", "slurm.accounting": "cloud-sql"} | renamed)
+    assert cluster.settings("accounting")["sql_instance_name"] == name
+    named = re.findall(r"gcloud sql backups (\w+) .*instance (\S+)", cluster.text("README.md"))
+    assert named == [("create", name), ("list", name), ("restore", name)]

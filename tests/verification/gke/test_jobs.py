@@ -87,7 +87,7 @@ class TestManyPools:
         assert gke.plane.items("pods")[0]["spec"]["hostNetwork"]
 
     @pytest.mark.parametrize(
-        ("pool", "pods"), [("main", 2), ("four", 2), ("small", 4), ("seven", 16), ("cpu", 2)]
+        ("pool", "pods"), [("main", 2), ("four", 2), ("small", 8), ("seven", 16), ("cpu", 2)]
     )
     def test_gcluster_job_submit(self, gke, cluster, pool, pods):
         gke.submit(cluster, pool)

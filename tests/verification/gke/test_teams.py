@@ -144,7 +144,7 @@ def test_the_fabrics_own_pods_start(gke, tmp_path, preset):
     assert gke.wait_for_pods(2, "research") == {"main"}
 
 
-@pytest.mark.parametrize(("pool", "pods"), [("main", 2), ("tpu", 4)])
+@pytest.mark.parametrize(("pool", "pods"), [("main", 2), ("tpu", 8)])
 def test_gcluster_job_submit(gke, cluster, pool, pods):
     # What roles/container.viewer gives, as far as gcluster uses it.
     reading = "--verb=get,list", "--resource=jobsets,nodes"

@@ -12,7 +12,7 @@ from blueprintgen.plan.targets.gke.acceptance import AcceptanceJob
 from blueprintgen.plan.targets.gke.control_plane import has_private_endpoint
 from blueprintgen.plan.targets.gke.examples import PathwaysJob, Serving
 from blueprintgen.plan.targets.gke.mirror import add_on_images
-from blueprintgen.plan.targets.gke.node_pools import built_pools, parts_of
+from blueprintgen.plan.targets.gke.node_pools import built_pools
 from blueprintgen.plan.targets.gke.smoke import SHELL_IMAGE, TORCH_IMAGE, BucketJob, SmokeJob
 from blueprintgen.plan.values import File, Stage, Step
 from blueprintgen.prose import listed
@@ -47,12 +47,26 @@ def first_run(site: Site, samples: Samples) -> Iterator[Step]:
         yield Step(text, (f"{connect} --dns-endpoint",))
     else:
         yield Step("Connect, from an address in `network.admin_ranges`.", (connect,))
+    vcpus = sum(p.max_nodes * p.machine.vcpus for p in spec.pools.values() if p.machine)
+    if vcpus > _MOST_VCPUS_FOR_KUBE_DNS:
+        yield Step(
+            "kube-dns grows with the cluster's vCPUs, and would crowd Kueue out of the system "
+            'pool. Add `"max": 50` to the `linear` entry of its autoscaler.',
+            ("kubectl edit configmap kube-dns-autoscaler --namespace kube-system",),
+        )
     for job in jobs:
         yield _smoke_step(spec, job)
     yield from map(_acceptance_step, acceptance)
     if buckets:
         text = "Check that a pod with `hostNetwork` can use the buckets. It leaves nothing in them."
         yield Step(text, _run(buckets.file, "job", buckets.name, buckets.namespace))
+    if spec.gke.teams and site.storage.buckets:
+        yield Step(
+            "In a team's namespace, a pod with `hostNetwork` reaches a bucket only where it mounts "
+            "the bucket's claim. A `gs://` URL does not work there, so give your program the "
+            "mount's path. Multislice jobs usually have `hostNetwork`, and so do gcluster's GPU "
+            "and TPU jobs."
+        )
     if pathways:
         text = f"Count {pathways.devices} devices through Pathways."
         yield Step(text, _run(pathways.file, "jobset", pathways.name, pathways.namespace))
@@ -72,8 +86,9 @@ def first_run(site: Site, samples: Samples) -> Iterator[Step]:
 def notices(spec: Spec) -> Iterator[str]:
     if spec.toolkit.since("v1.96.0") and built_pools(spec):
         yield (
-            "if GKE has upgraded the control plane since the last deploy, the next one recreates "
-            "the nodes at that version, and ends their jobs: read Terraform's plan for `version`"
+            "if GKE has upgraded the control plane since your last deploy, deploying this change "
+            "also recreates the nodes, which ends their jobs. Before you approve Terraform's plan, "
+            "look in it for a change to a node pool's `version`."
         )
 
 
@@ -111,13 +126,6 @@ def manual_steps(site: Site, samples: Samples) -> Iterator[Step]:
             "A new cluster can take up to an hour to learn what a ComputeClass is. If the first "
             "deploy finds no such kind, wait until this succeeds, and then update.",
             ("kubectl get crd computeclasses.cloud.google.com",),
-        )
-    vcpus = sum(p.max_nodes * p.machine.vcpus for p in spec.pools.values() if p.machine)
-    if vcpus > _MOST_VCPUS_FOR_KUBE_DNS:
-        yield Step(
-            "kube-dns grows with the cluster's vCPUs, and would crowd Kueue out of the system "
-            'pool. Add `"max": 50` to the `linear` entry of its autoscaler.',
-            ("kubectl edit configmap kube-dns-autoscaler --namespace kube-system",),
         )
 
 
@@ -187,8 +195,11 @@ def _submit_steps(site: Site, jobs: list[SmokeJob]) -> Iterator[Step]:
             "`roles/container.viewer` because gcluster lists the jobs of every namespace."
         )
     for pool in pools:
-        commands = submit.commands(site, pool, smoke.get(pool.name))
-        yield Step(f"Submit a job for the pool `{pool.name}` with gcluster.", commands)
+        job = smoke.get(pool.name)
+        text = f"Submit a job for the pool `{pool.name}` with gcluster."
+        if job and job.slices > 1:
+            text += " `--num-slices` is the number of slices that the job spans (Multislice)."
+        yield Step(text, submit.commands(site, pool, job))
 
 
 def _upgrade_steps(spec: Spec) -> Iterator[Step]:
@@ -196,8 +207,8 @@ def _upgrade_steps(spec: Spec) -> Iterator[Step]:
     text = "GKE patches the control plane by itself."
     if spec.toolkit.since("v1.96.0"):
         text += (
-            " The next update then recreates the nodes at that version, which ends their jobs, so "
-            "read Terraform's plan for a change of `version`."
+            " Your next deploy then recreates the nodes at that version, which ends their jobs, so "
+            "look in Terraform's plan for a change to a node pool's `version`."
         )
     yield Step(
         f"{text} To take a fix at once, or the next minor version, upgrade the control plane. "
@@ -208,8 +219,11 @@ def _upgrade_steps(spec: Spec) -> Iterator[Step]:
         ),
         Stage.UPDATE,
     )
-    parts = (part.name for pool in built_pools(spec) for part in parts_of(spec, pool))
-    commands = [f"{upgrade} \\\n  --node-pool {next(parts, 'NODE_POOL')}"]
+    pools = f"gcloud container node-pools list --cluster {spec.name} {place}"
+    commands = [
+        f"for pool in $({pools} \\\n  --format 'value(name)'); do\n"
+        f'  {upgrade} --node-pool "$pool"\ndone'
+    ]
     text = (
         "Then upgrade each node pool, `system` too. That recreates its nodes, with their kernel "
         "and driver, and ends the jobs on them."
@@ -316,16 +330,22 @@ def _mirror_step(spec: Spec, mirrored: list[str]) -> Step:
 
 
 def _team_steps(spec: Spec) -> Iterator[Step]:
-    members = [member for team in spec.gke.teams for member in team.members]
+    members = dict.fromkeys(member for team in spec.gke.teams for member in team.members)
     if members:
+        grant = (
+            f"gcloud projects add-iam-policy-binding {shlex.quote(spec.project or 'PROJECT_ID')}"
+        )
+        role = "--role roles/container.clusterViewer --condition None"
         yield Step(
-            "Give the teams' members `roles/container.clusterViewer`. Any wider role for GKE "
-            "holds in every team's namespace."
+            "Give the teams' members `roles/container.clusterViewer`, which they need to connect. "
+            "Give them no wider role for GKE, as it would apply in every team's namespace.",
+            tuple(f"{grant} --member {shlex.quote(each)} \\\n  {role}" for each in members),
+            Stage.AFTER,
         )
     if any(member.startswith("group:") for member in members):
         group = spec.gke.security_group or "gke-security-groups@DOMAIN"
         yield Step(
-            f"Make the teams' groups members of `{group}`, as GKE knows no others. Each of these "
-            "groups must let its own members see who is in it.",
+            f"Make the teams' groups members of `{group}`, because GKE recognises only the groups "
+            "that are in it. Each of these groups must let its own members see who is in it.",
             stage=Stage.BEFORE,
         )

@@ -39,6 +39,8 @@ def commands(site: Site, pool: Pool, smoke: SmokeJob | None) -> tuple[str, ...]:
     """Shell commands that run a first job on the pool, with the storage mounted."""
     spec, name, team = site.spec, f"try-{pool.name}", first_team(site.spec)
     words = submit_words(spec, pool)
+    if smoke and smoke.slices > 1:
+        words += ["--num-slices", str(smoke.slices)]
     work = "nproc" if not pool.machine else _COUNT_TPUS if pool.slices else _LIST_GPUS
     lines = [
         shlex.join(words[:9]),

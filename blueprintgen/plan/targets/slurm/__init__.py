@@ -59,6 +59,7 @@ class SlurmPlan(NamedTuple):
     control_timeout: int | None  # for both scripts, when they have the spec's software or accounts
     static_ips: list[IPv4Address]  # set only with a backup controller
     reserves_address: bool  # for a single controller
+    database_name: str  # of the Cloud SQL instance, if there is one
     regional_secret: bool  # for the accounting database's password
     health_check: dict[str, object]  # of two controllers
     takes_snapshots: bool
@@ -123,6 +124,7 @@ def plan(site: Site) -> Workload[SlurmPlan]:
         control_timeout=control_timeout,
         static_ips=control.pair_addresses(site),
         reserves_address=control.reserves_address(site),
+        database_name=control.database_name(spec),
         regional_secret=control.has_regional_secret(site),
         health_check=control.health_check(spec, control_timeout),
         takes_snapshots=control.takes_snapshots(spec),

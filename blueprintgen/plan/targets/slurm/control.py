@@ -50,6 +50,11 @@ def controller_name(spec: Spec) -> str:
     return f"{spec.name}-controller{'-0' if spec.slurm.backup_controller else ''}"
 
 
+def database_name(spec: Spec) -> str:
+    """Of the Cloud SQL instance. The module adds no suffix to a name that it is given."""
+    return f"{spec.name}-accounting"
+
+
 def login_names(spec: Spec) -> list[str]:
     """The VMs that users log in to."""
     names = [f"{spec.name}-login-{index + 1:03}" for index in range(spec.slurm.logins)]

@@ -112,10 +112,11 @@ def steps(spec: Spec, health: Health) -> Iterator[Step]:
     if not health.epilog:
         return
     yield Step(
-        "**A bad node** drains, and the jobs on it run on. On the login node, list the reasons, "
-        "and repeat a node's checks. To reach a node on which you have no job, log in with your "
-        "key forwarded: run `ssh-add ~/.ssh/google_compute_engine`, and add `--ssh-flag=-A` to "
-        "`gcloud compute ssh`. The last command drains a node that the acceptance test has named.",
+        "**A bad node** drains, and the jobs on it keep running. On the login node, list the "
+        "reasons, and repeat a node's checks. To reach a node on which you have no job, log in "
+        "with your key forwarded: run `ssh-add ~/.ssh/google_compute_engine`, and add "
+        "`--ssh-flag=-A` to `gcloud compute ssh`. "
+        "The last command drains a node that the acceptance test has named.",
         (
             "sinfo --list-reasons --format='%N %H %E'",
             f"ssh NODE sudo {_PROGRAM}",
@@ -133,8 +134,10 @@ def steps(spec: Spec, health: Health) -> Iterator[Step]:
         automatic = "The cluster does so by itself for the hardware faults that its checks find. "
         yield Step(
             "If a fault comes back, report the host, so that Google repairs or replaces it. "
-            f"{automatic if spec.slurm.health == 'repair' else ''}That stops the VM at once and "
-            "erases its local SSDs, so wait until the node has no job.",
+            f"{automatic if spec.slurm.health == 'repair' else ''}A report stops the VM at once "
+            "and erases its local SSDs, so wait until the node has no job. The controller reports "
+            "each node that is drained with the reason `PERFORMANCE`, so use exactly that word, "
+            "whatever the fault.",
             ("sudo scontrol update nodename=NODE state=drain reason=PERFORMANCE",),
             Stage.RECOVERY,
         )

@@ -117,9 +117,8 @@ def rollout(site: Site, *, keeps_address: bool) -> Iterator[Step]:
     if control.has_state_disk(spec):
         backup.append(_gcloud(spec, "disks", "snapshot", _disk(spec)))
     if spec.slurm.has_database:
-        named = f"--filter=name~^{spec.name}-accounting --format='value(name)'"
-        instance = f'"$(gcloud sql instances list {_project(spec)} {named})"'
-        backup.append(f"gcloud sql backups create {_project(spec)} --instance \\\n  {instance}")
+        instance = control.database_name(spec)
+        backup.append(f"gcloud sql backups create --instance {instance} {_project(spec)}")
     yield Step(
         "**Roll out a new image** to the controller first, and then to the nodes, as Slurm "
         "requires. Batch jobs keep running throughout. On the cluster, stop new jobs from "
@@ -163,7 +162,7 @@ def restore(spec: Spec) -> Iterator[Step]:
 
 
 def _restore_database(spec: Spec) -> Step:
-    instance = f"{spec.name}-accounting {_project(spec)}"
+    instance = f"{control.database_name(spec)} {_project(spec)}"
     return Step(
         "**Restore the accounting database.** Cloud SQL backs it up each day, and deletes the "
         "backups with the instance. Stop `slurmdbd` on the controller, restore a backup from your "
