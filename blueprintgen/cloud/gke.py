@@ -14,6 +14,7 @@ DRANET_VERSION = "1.34.1-gke.2037000"
 INFERENCE_POOL_VERSION = "1.34.0-gke.1626000"
 # The first where a pod with hostNetwork can mount a bucket as its own service account.
 HOST_NETWORK_BUCKETS_VERSION = "1.33.3-gke.1226000"
+SYSTEM_NODES = 10  # the most in gke-cluster's system pool
 # The pool that gke-cluster adds for Pathways.
 PATHWAYS_POOL, PATHWAYS_NODES, PATHWAYS_VCPUS = "cpu-np", 100, 64
 

@@ -18,6 +18,7 @@ class Loss(NamedTuple):
     at: Position
     message: str
     first: str = ""  # what to do before accepting it, if the cluster is live
+    instead: str = ""  # a smaller change that would lose nothing
 
 
 def named(losses: Iterable[Loss]) -> list[Loss]:
@@ -37,7 +38,8 @@ def refusals(losses: Sequence[Loss], accepted: Sequence[str], folder: Path) -> I
     refused = [loss for loss in losses if not {ALL, *loss.names} & set(accepted)]
     refused.sort(key=lambda loss: loss.at)
     for loss in refused:
-        remedy = f"Undo the change, or accept it with --replace {shlex.quote(loss.names[0])}."
+        undo = f"To keep it, {loss.instead}. Otherwise undo" if loss.instead else "Undo"
+        remedy = f"{undo} the change, or accept it with --replace {shlex.quote(loss.names[0])}."
         if loss.first:
             remedy += f" If the cluster is live, first {loss.first}."
         if loss is refused[-1] and len(losses) > 1:

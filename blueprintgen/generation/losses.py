@@ -123,7 +123,8 @@ def _of_ranges(
         else:
             continue
         message = f"the range {name} ({before}) {change}, and whatever uses it would be cut off"
-        yield Loss((name,), site.spec.source.of(("network", "ranges", name)).at, message)
+        at = site.spec.source.of(("network", "ranges", name)).at
+        yield Loss((name,), at, message, instead=site.addresses.to_keep.get(name, ""))
 
 
 def _of_data(

@@ -1,17 +1,18 @@
 """Chooses each CIDR range: the pinned one, else the locked one, else the lowest that is free."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from ipaddress import IPv4Network
 from typing import NamedTuple
 
+from blueprintgen.catalog.targets import TargetId
 from blueprintgen.cloud import ranges
 from blueprintgen.findings import Finding, InputError, refuse_any
 from blueprintgen.plan.needs import Need, default_room, needs_of
 from blueprintgen.plan.space import Space, TakenRange, claim
-from blueprintgen.prose import did_you_mean, listed
+from blueprintgen.prose import counted, did_you_mean, listed
 from blueprintgen.spec.lock import Lock
-from blueprintgen.spec.model import Spec
+from blueprintgen.spec.model import Pool, Spec
 from blueprintgen.spec.neighbours import Neighbour
 
 
@@ -19,6 +20,7 @@ class Addresses(NamedTuple):
     room_for: int
     ranges: dict[str, IPv4Network]
     moved: dict[str, str]  # a locked range that cannot stay → why
+    to_keep: dict[str, str]  # one of those that is outgrown → the step after which it would stay
 
 
 class OverriddenRanges(NamedTuple):
@@ -34,11 +36,11 @@ def plan_addresses(
     neighbours: list[Neighbour],
     overridden: OverriddenRanges | None = None,
     *,
-    builds_image: bool,
+    builders: int,
 ) -> Addresses:
     locked = lock.ranges if lock else {}
     overridden = overridden or OverriddenRanges(replaced={}, added={})
-    planner = _Planner(spec, locked, neighbours, overridden, builds_image=builds_image)
+    planner = _Planner(spec, locked, neighbours, overridden, builders)
     room_for = _room_for(spec, lock)
     refuse_any(planner.pin_faults(room_for))
     addresses = planner.fit(room_for, spec.network.supernet)
@@ -56,6 +58,18 @@ def existing_ranges(spec: Spec) -> dict[str, IPv4Network]:
     return {"host": existing.range} | {name: s.range for name, s in secondary.items() if s}
 
 
+def nodes_text(spec: Spec, nodes: int) -> str:
+    return counted(max(nodes, 0), "instance" if spec.target == TargetId.CLOUD_RUN else "node")
+
+
+def fewer_nodes(spec: Spec, pools: Collection[Pool], most: int) -> str:
+    """What follows "lower" in a remedy."""
+    names = listed((pool.name for pool in pools), "and")
+    if len(pools) == 1:
+        return f"the pool {names} to {nodes_text(spec, most)}"
+    return f"the pools {names} to {nodes_text(spec, most)} in all"
+
+
 def _room_for(spec: Spec, lock: Lock | None) -> int:
     """The node count to size the ranges for: `room_for`, or the pools' total if that is larger."""
     wanted = spec.network.room_for or (lock.room_for if lock else default_room(spec.max_nodes))
@@ -69,12 +83,11 @@ class _Planner:
         locked: dict[str, IPv4Network],
         neighbours: list[Neighbour],
         overridden: OverriddenRanges,
-        *,
-        builds_image: bool,
+        builders: int,
     ) -> None:
         self._spec = spec
         self._locked = locked
-        self._builds_image = builds_image
+        self._builders = builders
         self._overridden = overridden
         self._source = spec.source / "network"
         self._taken = list(_taken(spec, neighbours))
@@ -90,9 +103,12 @@ class _Planner:
             if name not in needs:
                 message = f"this cluster has no range named {name}"
                 yield source.error(message, did_you_mean(name, needs), "address-plan")
-            elif why := self._why_unusable(block, needs[name], space, supernet):
+            elif why := self._why_unusable(block, needs[name], room_for, space, supernet):
                 free = space.first_free(needs[name].prefix, self._spec.network.supernet)
-                remedy = f"Remove the pin, or use {free or f'a free /{needs[name].prefix}'}."
+                other = f"use {free or f'a free /{needs[name].prefix}'}"
+                remedy = f"Remove the pin, or {other}."
+                if block == self._locked.get(name) and (step := self._to_keep(room_for).get(name)):
+                    remedy = f"To keep it, {step}. Otherwise remove the pin, or {other}."
                 yield source.error(
                     f"{name} is pinned to {block}, which {why}", remedy, "address-plan"
                 )
@@ -108,7 +124,9 @@ class _Planner:
             old = self._locked.get(need.name)
             if old is None or chosen.get(need.name) == old:
                 continue
-            why = self._chosen_elsewhere(need) or self._why_unusable(old, need, space, supernet)
+            why = self._chosen_elsewhere(need) or self._why_unusable(
+                old, need, room_for, space, supernet
+            )
             if why:
                 moved[need.name] = why
             else:
@@ -127,7 +145,8 @@ class _Planner:
                     return None
                 chosen[need.name] = block
                 space.take(block, f"the range {need.name}")
-        return Addresses(room_for, {need.name: chosen[need.name] for need in needs}, moved)
+        blocks = {need.name: chosen[need.name] for need in needs}
+        return Addresses(room_for, blocks, moved, self._to_keep(room_for))
 
     def no_room(self, room_for: int) -> InputError:
         supernet = self._spec.network.supernet
@@ -135,7 +154,9 @@ class _Planner:
         sizes = listed((f"a /{need.prefix} for {need.name}" for need in needs), "and")
         message = f"{supernet} has no room for {room_for} nodes, which need {sizes}"
         ways = []
-        if smaller := self._largest_room_for(room_for, supernet):
+        if steps := dict.fromkeys(self._to_keep(room_for).values()):
+            ways.append(listed(steps, "and"))
+        elif smaller := self._largest_room_for(room_for, supernet):
             ways.append(f"set network.room_for to {smaller}")
         wider = (supernet.supernet(new_prefix=p) for p in range(supernet.prefixlen - 1, 7, -1))
         larger = next((n for n in wider if ranges.is_private(n) and self.fit(room_for, n)), None)
@@ -163,7 +184,12 @@ class _Planner:
         return None
 
     def _why_unusable(
-        self, block: IPv4Network, need: Need, space: Space, within: IPv4Network | None
+        self,
+        block: IPv4Network,
+        need: Need,
+        room_for: int,
+        space: Space,
+        within: IPv4Network | None,
     ) -> str | None:
         """Why the block cannot be used, as the end of a sentence about it."""
         # A file server may be in a range that NIC 0 reaches. Any other would capture its traffic.
@@ -173,7 +199,12 @@ class _Planner:
                     return f"holds {owner} ({server.network_address})"
         if need.exact and block.prefixlen != need.prefix:
             return f"is not the /{need.prefix} that it must be"
-        if block.prefixlen > need.prefix:
+        if need.nodes_in and block == self._locked.get(need.name):
+            # Only a new range must have room to spare.
+            held, wanted = need.nodes_in(block), max(need.nodes, self._asked(room_for))
+            if held < wanted:
+                return f"has room for {nodes_text(self._spec, held)}, not {wanted:,}"
+        elif block.prefixlen > need.prefix:
             return f"is too small, as room_for and the pools call for a /{need.prefix}"
         if within and not block.subnet_of(within):
             return f"lies outside the supernet {within}"
@@ -181,8 +212,30 @@ class _Planner:
             return f"overlaps {obstacle}"
         return ranges.why_illegal(block)
 
+    def _asked(self, room_for: int) -> int:
+        """As much of `room_for` as the spec itself asks for."""
+        return min(self._spec.network.room_for or 0, room_for)
+
+    def _to_keep(self, room_for: int) -> dict[str, str]:
+        """For each locked range that is outgrown, what to lower so that it holds the nodes."""
+        limits = [
+            (need, need.nodes_in(self._locked[need.name]))
+            for need in self._needs(room_for)
+            if need.nodes_in and need.name in self._locked.keys() - self._overridden.replaced
+        ]
+        steps, asked = {}, self._asked(room_for)
+        for need, held in limits:
+            # The ranges that the same pools fill all name the limit of the tightest.
+            most = min(limit for other, limit in limits if other.pools == need.pools)
+            lower = [fewer_nodes(self._spec, need.pools, most)] if need.nodes > most else []
+            if asked > (room := min(limit for _, limit in limits)):
+                lower.append(f"network.room_for to {room}")
+            if most > 0 and held < max(need.nodes, asked):
+                steps[need.name] = f"lower {listed(lower, 'and')}"
+        return steps
+
     def _needs(self, room_for: int) -> list[Need]:
-        return needs_of(self._spec, room_for, builds_image=self._builds_image)
+        return needs_of(self._spec, room_for, self._builders)
 
 
 def taken_space(spec: Spec, neighbours: list[Neighbour]) -> Space:

@@ -2,20 +2,25 @@
 
 from collections.abc import Iterator
 
-from blueprintgen.catalog.targets import TargetId
 from blueprintgen.cloud import gke
-from blueprintgen.cloud.ranges import usable_addresses
 from blueprintgen.findings import Finding, refuse_any
-from blueprintgen.plan.addresses import OverriddenRanges, existing_ranges, plan_addresses
+from blueprintgen.plan.addresses import (
+    OverriddenRanges,
+    existing_ranges,
+    fewer_nodes,
+    nodes_text,
+    plan_addresses,
+)
 from blueprintgen.plan.images import Images, node_files
 from blueprintgen.plan.model import Plan, Site
-from blueprintgen.plan.needs import host_addresses
+from blueprintgen.plan.needs import nodes_in_subnet
 from blueprintgen.plan.networks import plan_networks
 from blueprintgen.plan.pins import Pins
 from blueprintgen.plan.state import plan_state
 from blueprintgen.plan.storage import plan_storage
 from blueprintgen.plan.targets import plan_workload
 from blueprintgen.plan.values import Variable
+from blueprintgen.prose import listed
 from blueprintgen.spec.lock import Lock
 from blueprintgen.spec.model import Spec
 from blueprintgen.spec.neighbours import Neighbour
@@ -35,7 +40,7 @@ def make_plan(
         [*_name_clashes(spec, neighbours), *_host_nic_clashes(spec), *_existing_faults(spec)]
     )
     images = _images(spec, pins, lock)
-    addresses = plan_addresses(spec, lock, neighbours, overridden, builds_image=bool(images.builds))
+    addresses = plan_addresses(spec, lock, neighbours, overridden, builders=len(images.builds))
     blocks = existing_ranges(spec) | addresses.ranges
     networks = plan_networks(spec, blocks, lock.nat_addresses if lock else 0)
     state = plan_state(spec, lock)
@@ -96,15 +101,24 @@ def _existing_faults(spec: Spec) -> Iterator[Finding]:
     existing, source = spec.network.existing, spec.source / "network" / "existing"
     if not existing:
         return
-    nodes = spec.max_nodes + spec.other_nodes + _LEAST_SPARE_NODES
-    wanted = host_addresses(spec, spec.max_nodes) if spec.target == TargetId.CLOUD_RUN else nodes
-    if (usable := usable_addresses(existing.range)) < wanted:
-        message = f"{existing.range} has {usable} addresses, and the cluster needs {wanted}"
-        yield (source / "range").error(message, "Ask for a larger subnet.", "address-plan")
+    nodes, others = spec.max_nodes, spec.other_nodes + _LEAST_SPARE_NODES
+
+    def to_fit(most: int, *ways: str) -> str:
+        lower = [f"lower {fewer_nodes(spec, spec.pools.values(), most)}"] if most > 0 else []
+        return f"To make it fit, {listed([*lower, *ways])}."
+
+    if (held := nodes_in_subnet(spec, existing.range, others)) < nodes:
+        message = f"{existing.range} has room for {nodes_text(spec, held)}, not {nodes:,}"
+        remedy = to_fit(held, "ask for a larger subnet")
+        yield (source / "range").error(message, remedy, "address-plan")
     pods = spec.gke.max_pods_per_node
-    if existing.pods and (held := gke.nodes_in_pod_range(existing.pods.range, pods)) < nodes:
-        message = f"{existing.pods.range} serves {held} nodes of {pods} pods, not {nodes}"
-        remedy = "Ask for a larger range, or lower gke.max_pods_per_node."
+    if (
+        existing.pods
+        and (held := gke.nodes_in_pod_range(existing.pods.range, pods) - others) < nodes
+    ):
+        room = f"{nodes_text(spec, held)} of {pods} pods"
+        message = f"{existing.pods.range} has room for {room}, not {nodes:,}"
+        remedy = to_fit(held, "lower gke.max_pods_per_node", "ask for a larger range")
         yield (source / "pods" / "range").error(message, remedy, "address-plan")
     blocks = list(existing_ranges(spec).items())
     for index, (name, block) in enumerate(blocks):

@@ -7,12 +7,14 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 import blueprintgen
+from blueprintgen.cloud.storage import StorageType
 from blueprintgen.findings import Position
 from blueprintgen.plan.pins import Pins
 from blueprintgen.plan.planning import make_plan
 from blueprintgen.spec.layers import node_of
 from blueprintgen.spec.loading import load_spec
 from blueprintgen.spec.lock import Identity, Lock
+from blueprintgen.spec.storage import NewFilestore
 from tests.support import refused
 
 PRESETS = ["a4-slurm", "a3-mega-slurm", "a3-high-mig", "a4x-slurm", "g2-slurm", "a4-gke", "g4-gke"]
@@ -141,7 +143,7 @@ def test_a_pin_is_used_and_planned_around():
             "network.avoid (10.0.1.0/24)",
         ),
         ({"ranges": {"host": "10.0.0.0/20"}, "supernet": "10.96.0.0/12"}, "outside the supernet"),
-        ({"existing": {"vpc": "corp", "range": "10.0.0.0/29"}}, "has 4 addresses"),
+        ({"existing": {"vpc": "corp", "range": "10.0.0.0/29"}}, "has room for 1 node, not 2"),
     ],
 )
 def test_what_cannot_be_planned_is_refused(network, said):
@@ -168,6 +170,14 @@ def test_no_new_range_holds_an_nfs_server(preset):
     for block in map(Net, ranges({"preset": preset}).values()):
         planned = ranges({"preset": preset} | with_server(block[5]))
         assert not any(block[5] in Net(each) for each in planned.values())
+
+
+def test_a_server_may_stand_in_the_range_of_a_file_system_whatever_its_type(monkeypatch):
+    monkeypatch.setattr(NewFilestore, "type", StorageType.NFS)
+    home = {"home": {"type": "nfs"}}
+    old = lock_of(plan({"storage": home}))
+    storage = with_server(old.ranges["nfs-home"][2])["storage"] | home
+    assert plan({"storage": storage}, old).site.addresses.moved == {}
 
 
 def test_a_server_may_stand_in_the_live_host_subnet_but_not_in_the_fabric():

@@ -1,0 +1,109 @@
+"""A cluster grows for as long as its locked ranges hold it, which is what "Room left" says."""
+
+import json
+import re
+
+import pytest
+
+from tests.support import FILLED, refused, write
+
+CPU = {"machine_type": "n2-standard-8", "nodes": 3}
+SMALL = {"room_for": 256}
+
+
+def sized(tmp_path, preset, nodes, **sections):
+    pools = sections.pop("pools", {}) | {"main": {"nodes": nodes}}
+    spec = {"version": 1, "preset": preset, **FILLED, "pools": pools, "network": SMALL}
+    return write(tmp_path, json.dumps(spec | sections))
+
+
+def room_left(cluster):
+    rows = [row for row in cluster.text("README.md").splitlines() if "-build |" not in row]
+    rows = [row for row in rows if "-management |" not in row]
+    return min(int(found[1]) for row in rows if (found := re.search(r"\| (\d+) nodes \|$", row)))
+
+
+# A /23 has 508 usable addresses, and a /17 has a /26 for each of 512 GKE nodes.
+@pytest.mark.parametrize(
+    ("preset", "sections", "most"),
+    [
+        ("a4-slurm", {}, 506),  # beside a controller and a login VM
+        ("a4-slurm", {"network": SMALL | {"isolate_management": True}}, 508),
+        (
+            "g2-slurm",
+            {"slurm": {"backup_controller": True, "accounting": "cloud-sql", "logins": 3}},
+            503,
+        ),
+        ("a3-mega-slurm", {"network": SMALL | {"build_in_host": True}}, 505),
+        ("g2-vm", {}, 508),
+        ("a3-high-mig", {}, 508),
+        ("a4-gke", {}, 498),  # beside ten system nodes
+    ],
+)
+def test_a_cluster_grows_by_exactly_its_room_left(tmp_path, preset, sections, most):
+    cluster = sized(tmp_path, preset, 2, **sections)
+    cluster.generate()
+    before = cluster.lock["ranges"]
+    assert room_left(cluster) == most - 2
+
+    findings = refused(sized(tmp_path, preset, most + 1, **sections).generate)
+    assert any(f"has room for {most} nodes, not {most + 1}" in each.message for each in findings)
+    lower = f"To keep it, lower the pool main to {most} nodes."
+    assert all(each.remedy.startswith(lower) for each in findings if "the range" in each.message)
+
+    sized(tmp_path, preset, most, **sections).generate()
+    assert (cluster.lock["ranges"], room_left(cluster)) == (before, 0)
+
+
+def test_cloud_run_says_how_many_instances_fit(tmp_path):
+    def service(most):
+        spec = {"version": 1, "preset": "g2-cloudrun", "network": {"room_for": 8}}
+        return write(tmp_path, json.dumps(spec | {"pools": {"main": {"max_nodes": most}}}))
+
+    service(2).generate()
+    # A /26 has three whole blocks of 16 addresses, and an instance takes four.
+    [finding] = refused(service(13).generate)
+    assert "lower the pool main to 12 instances." in finding.remedy
+    assert service(12).generate().changed
+
+
+def test_a_full_cluster_without_room_for_regenerates_and_shrinks(tmp_path):
+    for nodes in (2, 508, 508, 4):
+        cluster = sized(tmp_path, "g2-mig", nodes, network={})
+        cluster.generate()
+        assert cluster.lock["ranges"]["host"] == "10.0.0.0/23"
+
+
+def test_a_pool_fills_only_the_ranges_that_it_joins(tmp_path):
+    network = SMALL | {"ranges": {"host": "10.9.0.0/20"}}
+    sized(tmp_path, "a4-slurm", 2, network=network, pools={"cpu": CPU}).generate()
+    many = {"cpu": CPU | {"nodes": 900}}
+    assert sized(tmp_path, "a4-slurm", 508, network=network, pools=many).generate().changed
+    findings = refused(sized(tmp_path, "a4-slurm", 509, network=network, pools=many).generate)
+    assert ["lower the pool main to 508 nodes." in each.remedy for each in findings] == [True] * 2
+
+
+@pytest.mark.parametrize(
+    ("network", "remedy"),
+    [
+        ({"ranges": {"host": "10.9.0.0/23"}}, "To keep it, lower the pool main to 508 nodes."),
+        ({"supernet": "10.9.0.0/23"}, "To make it fit, lower the pool main to 508 nodes or set"),
+        (
+            {"existing": {"vpc": "corp", "range": "10.9.0.0/23"}},
+            "To make it fit, lower the pool main to 505 nodes or ask",
+        ),
+    ],
+)
+def test_every_refusal_of_growth_offers_a_count_that_fits(tmp_path, network, remedy):
+    sized(tmp_path, "g2-mig", 2, network=SMALL | network).generate()
+    [finding] = refused(sized(tmp_path, "g2-mig", 600, network=SMALL | network).generate)
+    assert finding.remedy.startswith(remedy)
+    most = int(re.search(r"\d+", remedy)[0])
+    assert sized(tmp_path, "g2-mig", most, network=SMALL | network).generate().changed
+
+
+def test_a_larger_room_for_moves_a_range_only_if_that_does_not_hold_it(tmp_path):
+    sized(tmp_path, "g2-mig", 2).generate()
+    [finding] = refused(sized(tmp_path, "g2-mig", 2, network={"room_for": 509}).generate)
+    assert finding.remedy.startswith("To keep it, lower network.room_for to 508.")
+    assert sized(tmp_path, "g2-mig", 2, network={"room_for": 508}).generate().changed
