@@ -8,7 +8,7 @@ from blueprintgen import catalog
 from blueprintgen.blueprint.kinds import ModuleKind
 from blueprintgen.catalog.targets import TargetId
 from blueprintgen.cloud.storage import StorageType
-from blueprintgen.spec.storage import KINDS
+from blueprintgen.spec.storage import KINDS, Store
 from tests.support import ROOT
 
 PACKAGE = ROOT / "blueprintgen"
@@ -56,6 +56,14 @@ def test_every_target_has_a_preset_file_and_a_template():
 
 def test_every_type_of_storage_has_a_record():
     assert {record.type for record in KINDS} == set(StorageType)
+
+
+@pytest.mark.parametrize("record", KINDS)
+def test_a_record_has_the_alert_and_the_restore_command_that_its_keys_call_for(record):
+    if "size_gib" in record.keys:
+        assert record.noun
+        assert '=~"a|b"' in record.percent_used("a|b")
+    assert (record.restore is not Store.restore) == ("backups" in record.keys)
 
 
 def test_every_kind_that_the_code_names_is_that_of_a_known_module():

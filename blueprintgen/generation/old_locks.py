@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from blueprintgen.blueprint import Blueprint
 from blueprintgen.blueprint.model import Role
+from blueprintgen.cloud.storage import StorageType
 from blueprintgen.plan.pins import image_purpose
 from blueprintgen.plan.versions import as_pin, software_purpose
 from blueprintgen.spec.lock import Lock, Pin
@@ -23,7 +24,7 @@ def completed(lock: Lock, blueprint: Blueprint) -> Lock:
 
 def _image_pins(lock: Lock, blueprint: Blueprint) -> Iterator[tuple[str, Pin]]:
     """The pins of a folder whose lock has none, read from its blueprint."""
-    lustre = any(system.type == "lustre" for system in lock.identity.storage.values())
+    lustre = any(system.type == StorageType.LUSTRE for system in lock.identity.storage.values())
     builds = {build.image.name: build.module.id for build in blueprint.image_builds}
     for group in blueprint.node_groups:
         if group.role not in (Role.VM, Role.MIG) or not group.image or not group.machine_type:

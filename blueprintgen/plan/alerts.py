@@ -7,7 +7,7 @@ from blueprintgen.catalog.targets import TargetId
 from blueprintgen.cloud import xids
 from blueprintgen.plan.model import Site
 from blueprintgen.spec.model import Spec
-from blueprintgen.spec.storage import NewFilestore, NewLustre
+from blueprintgen.spec.storage import KINDS
 
 _FULL_PERCENT = 90
 _VM_NAME = 'labels."compute.googleapis.com/resource_name"'
@@ -192,21 +192,9 @@ def _plain_vms(spec: Spec) -> _Alerts:
 
 
 def _storage(site: Site) -> _Alerts:
-    def names(kind: type) -> str:
-        return "|".join(each.name for each in site.storage.volumes if isinstance(each.store, kind))
-
     advice = "Delete files, or raise its `size_gib` in the spec and update."
-    if filestores := names(NewFilestore):
-        query = (
-            'file_googleapis_com:nfs_server_used_bytes_percent{monitored_resource="filestore_instance"'
-            f', instance_name=~"{filestores}"}} > {_FULL_PERCENT}'
-        )
-        yield "full-filestore", MetricAlert("a Filestore is nearly full", advice, query)
-    if lustres := names(NewLustre):
-        free, size = (
-            f"sum by (instance_id, location) (lustre_googleapis_com:instance_{kind}_bytes"
-            f'{{instance_id=~"{lustres}"}})'
-            for kind in ("available", "capacity")
-        )
-        query = f"100 * (1 - {free} / {size}) > {_FULL_PERCENT}"
-        yield "full-lustre", MetricAlert("a Lustre file system is nearly full", advice, query)
+    sized = [volume for volume in site.storage.volumes if volume.store.size_gib]
+    for kind in KINDS:
+        if names := "|".join(volume.name for volume in sized if type(volume.store) is kind):
+            query = f"{kind.percent_used(names)} > {_FULL_PERCENT}"
+            yield f"full-{kind.type}", MetricAlert(f"{kind.noun} is nearly full", advice, query)

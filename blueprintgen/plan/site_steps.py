@@ -12,7 +12,7 @@ from blueprintgen.plan.values import Stage, Step
 from blueprintgen.prose import listed
 from blueprintgen.spec.model import Spec
 from blueprintgen.spec.slurm import STATE_STORE
-from blueprintgen.spec.storage import NewFilestore, Store
+from blueprintgen.spec.storage import Store
 
 _KEY_USER = "roles/cloudkms.cryptoKeyEncrypterDecrypter"
 
@@ -102,22 +102,17 @@ def _as_existing(store: Store) -> dict[str, str]:
 
 
 def restore_commands(site: Site, volume: Volume) -> list[str]:
-    """They make a new Filestore instance from a backup, in the cluster's VPC."""
-    spec, store, host = site.spec, volume.store, site.networks.host
-    assert isinstance(store, NewFilestore)
-    project = f"--project {spec.project or 'PROJECT_ID'}"
-    place = store.location(spec.zone)
-    network = host.name
+    """They make a new instance from a backup, in the cluster's VPC."""
+    spec, host = site.spec, site.networks.host
+    project, network = spec.project or "PROJECT_ID", host.name
     if host.existing and (owner := host.existing.host_project):
-        network = f"projects/{owner}/global/networks/{network},connect-mode=PRIVATE_SERVICE_ACCESS"
-    key = f" --kms-key {spec.security.kms_key}" if spec.security.kms_key else ""
+        network = f"projects/{owner}/global/networks/{network}"
+    place, name = f"--location {spec.region} --project {project}", f"{volume.name}-restored"
     return [
-        f"gcloud backup-dr backup-vaults list --location {spec.region} {project}",
-        f"gcloud backup-dr backups list --backup-vault VAULT --location {spec.region} {project} \\",
+        f"gcloud backup-dr backup-vaults list {place}",
+        f"gcloud backup-dr backups list --backup-vault VAULT {place} \\",
         "  --format 'value(name, createTime)'",
-        f"gcloud filestore instances create {volume.name}-restored --location {place} {project} \\",
-        f"  --tier {store.tier} --network name={network}{key} \\",
-        f"  --file-share name=nfsshare,capacity={store.size_gib}GB,source-backupdr-backup=BACKUP",
+        *volume.store.restore(name, spec.zone, project, network, spec.security.kms_key),
     ]
 
 

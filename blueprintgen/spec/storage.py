@@ -45,6 +45,7 @@ class Store:
     client: ClassVar[StorageClient]
     template: ClassVar[str]  # in templates/blueprint/storage/
     keys: ClassVar[tuple[str, ...]]  # beside `type`, `mount` and `read_only`
+    noun: ClassVar[str]  # for a new file system: what its alert calls one
     ingress: ClassVar[Ingress | None] = None
     service_agent: ClassVar[str | None] = None  # which must be allowed to use `security.kms_key`
     server_prefix: ClassVar[int] = 32  # of the block that holds all servers of an existing one
@@ -81,6 +82,20 @@ class Store:
         """For a new one: the command, less `--project`, that prints its address or its name."""
         raise NotImplementedError
 
+    @staticmethod
+    def percent_used(instances: str) -> str:
+        """For new file systems whose names match this pattern: how full each is, in PromQL."""
+        raise NotImplementedError
+
+    def restore(
+        self, instance: str, zone: str, project: str, network: str, kms_key: str | None
+    ) -> list[str]:
+        """For a kind with `backups`: the lines of the command that makes an instance from BACKUP.
+
+        `network` is a VPC's name, or the path of a Shared VPC.
+        """
+        raise NotImplementedError
+
     @property
     def is_bucket(self) -> bool:
         return self.mounted_as is StorageType.BUCKET
@@ -101,6 +116,7 @@ class NewFilestore(Store):
     mounted_as = StorageType.NFS
     client = StorageClient("Filestore", _NFS_CLIENT, csi_driver="enable_filestore_csi")
     template = "filestore"
+    noun = "a Filestore"
     keys = ("tier", "size_gib", "deletion_protection", "backups")
     # NFS calls a client back on ports that the client picks at boot.
     ingress = Ingress("nfs-locks", "NFS file locks", ("tcp", "udp"), ("111", "1024-65535"))
@@ -123,6 +139,24 @@ class NewFilestore(Store):
         field = "networks[0].ipAddresses[0]"
         return f"gcloud filestore instances describe {instance} --format='value({field})'"
 
+    @staticmethod
+    def percent_used(instances: str) -> str:
+        labels = f'monitored_resource="filestore_instance", instance_name=~"{instances}"'
+        return f"file_googleapis_com:nfs_server_used_bytes_percent{{{labels}}}"
+
+    def restore(
+        self, instance: str, zone: str, project: str, network: str, kms_key: str | None
+    ) -> list[str]:
+        place = f"--location {self.location(zone)} --project {project}"
+        mode = ",connect-mode=PRIVATE_SERVICE_ACCESS" if "/" in network else ""
+        key = f" --kms-key {kms_key}" if kms_key else ""
+        share = f"name={self.export.lstrip('/')},capacity={self.size_gib}GB"
+        return [
+            f"gcloud filestore instances create {instance} {place} \\",
+            f"  --tier {self.tier} --network name={network}{mode}{key} \\",
+            f"  --file-share {share},source-backupdr-backup=BACKUP",
+        ]
+
 
 class _Lustre(Store):
     type = mounted_as = StorageType.LUSTRE
@@ -140,6 +174,7 @@ class _Lustre(Store):
 class NewLustre(_Lustre):
     is_ours = True
     template = "lustre"
+    noun = "a Lustre file system"
     keys = ("size_gib", "mbps_per_tib", "deletion_protection")
     service_agent = "gcp-sa-lustre"
     prefix = limits.LUSTRE_PREFIX
@@ -152,7 +187,17 @@ class NewLustre(_Lustre):
 
     def lookup(self, cluster: str, zone: str) -> str:
         instance = f"{cluster}-{self.name} --location {zone}"
-        return f"gcloud lustre instances describe {instance} --format='value(mountPoint)'"
+        field = 'mountPoint.split("@").slice(0)'  # Google gives ADDRESS@tcp:/NAME.
+        return f"gcloud lustre instances describe {instance} --format='value({field})'"
+
+    @staticmethod
+    def percent_used(instances: str) -> str:
+        free, size = (
+            f"sum by (instance_id, location) (lustre_googleapis_com:instance_{kind}_bytes"
+            f'{{instance_id=~"{instances}"}})'
+            for kind in ("available", "capacity")
+        )
+        return f"100 * (1 - {free} / {size})"
 
 
 class ExistingLustre(_Lustre):
