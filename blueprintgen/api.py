@@ -57,7 +57,7 @@ def generate(
     upgrade: bool = False,
     toolkit: StrPath | None = None,
 ) -> Result:
-    """Regenerate the files beside a spec. The options are those of the command.
+    """Regenerate a cluster, given its spec or its folder. The options are those of the command.
 
     Raises `InputError`, and changes nothing, if the spec or the change is refused.
     """
@@ -67,7 +67,8 @@ def generate(
     options = update.Options(
         check, force, _names(replace), upgrade, toolkit=None if toolkit is None else Path(toolkit)
     )
-    return _result(update.generate(Path(spec), options, Neighbourhood()))
+    path = Path(spec, update.SPEC_NAME) if os.path.isdir(spec) else Path(spec)  # noqa: PTH112
+    return _result(update.generate(path, options, Neighbourhood()))
 
 
 def check(
@@ -78,14 +79,14 @@ def check(
     ignore: Iterable[str] = (),
     toolkit: StrPath | None = None,
 ) -> list[Finding]:
-    """The findings in any blueprint, in file order.
+    """The findings in any blueprint or a cluster's folder, in file order.
 
     `deployment` and `variables` are gcluster's `-d` and `--vars`. `toolkit` is a release of the
     Toolkit or a checkout of one, for a blueprint that pins none.
     Raises `InputError` if the file cannot be read as a blueprint.
     """
     from blueprintgen import rules
-    from blueprintgen.blueprint import read
+    from blueprintgen.blueprint import file_at, read
 
     ignored = _names(ignore)
     for rule in ignored:
@@ -93,7 +94,7 @@ def check(
             raise refusal("unknown-rule", Position("ignore"), f"there is no rule {rule}", remedy)
     overlay = None if deployment is None else Path(deployment)
     release = toolkit if toolkit is None or isinstance(toolkit, str) else Path(toolkit)
-    return rules.check(read(Path(blueprint), overlay, variables, release), ignored)
+    return rules.check(read(file_at(Path(blueprint)), overlay, variables, release), ignored)
 
 
 def preset_names() -> list[str]:

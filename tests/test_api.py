@@ -41,3 +41,12 @@ def test_a_refusal_names_the_argument(tmp_path):
     [finding] = refused(blueprintgen.new, "g2-slurm", tmp_path, settings={"zone": "mars"})
     assert finding.at.file == "settings['zone']"
     assert refused(blueprintgen.check, "any.yaml", ignore=["no-such"])[0].rule == "unknown-rule"
+
+
+def test_a_folder_stands_for_its_spec_or_its_blueprint(tmp_path):
+    folder = blueprintgen.new("g2-vm", tmp_path / "demo").folder
+    (folder / "README.md").unlink()
+    assert blueprintgen.generate(folder).changed == (folder / "README.md",)
+    assert {finding.at.file for finding in blueprintgen.check(folder)} == {
+        str(folder / "blueprint.yaml")
+    }

@@ -1,5 +1,6 @@
 """Reads anyone's blueprint into what it would build. `model.py` says how to use the result."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -11,7 +12,12 @@ from blueprintgen.blueprint.releases import Release, chosen_release, newest_rele
 from blueprintgen.blueprint.sources import Sources, pinned
 from blueprintgen.blueprint.values import is_known
 
-__all__ = ["Blueprint", "is_known", "looks_like_one", "parse", "read"]
+__all__ = ["Blueprint", "file_at", "is_known", "looks_like_one", "parse", "read"]
+
+
+def file_at(path: Path) -> Path:
+    """A cluster's folder stands for its blueprint."""
+    return path / "blueprint.yaml" if os.path.isdir(path) else path  # noqa: PTH112 (never raises)
 
 
 def read(

@@ -1,14 +1,13 @@
 """gcluster's `-d` and `--vars`, and `--toolkit`, for the commands that read a blueprint."""
 
 import csv
-import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 
-from blueprintgen.blueprint import Blueprint
+from blueprintgen.blueprint import Blueprint, file_at
 from blueprintgen.cli.printing import visible
 
 _Command = TypeVar("_Command", bound=Callable[..., object])
@@ -18,7 +17,7 @@ class _BlueprintPath(click.Path):
     """A blueprint, or a cluster's folder in place of its blueprint."""
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        return Path(value, "blueprint.yaml") if os.path.isdir(value) else Path(value)  # noqa: PTH112
+        return file_at(Path(value))
 
 
 BLUEPRINT_PATH = _BlueprintPath()

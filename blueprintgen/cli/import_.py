@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 
 from blueprintgen import yamlfile
+from blueprintgen.blueprint import file_at
 from blueprintgen.cli.blueprint_options import blueprint_options, print_release_notice
 from blueprintgen.cli.printing import format_option, print_findings, print_json, visible
 from blueprintgen.importing.proposal import Decision, Outcome
@@ -63,13 +64,14 @@ def command(
 
     The result is a successor with another name: it cannot take over the live cluster. Each module
     and setting becomes a key or an override, is left to the preset, or is dropped. The dropped
-    ones are printed, and JSON lists them all.
+    ones are printed, and JSON lists them all. A cluster's folder stands for its blueprint.
 
     \b
     Examples:
       blueprintgen import old/blueprint.yaml -d old/deployment.yaml --name train
       blueprintgen import create.sh --from xpk --vars ZONE=us-east5-b
     """
+    path = path if language == "xpk" else file_at(path)
     request = ImportRequest(path, deployment, variables, toolkit, name, out, reuse)
     imported = _import_xpk(request) if language == "xpk" else import_blueprint(request)
     print_release_notice(imported.original)

@@ -332,3 +332,10 @@ def test_our_scenarios_keep_their_machines_and_storage(cli, tmp_path, scenario):
         return machines, sorted((each.kind, each.mount, each.size_gib) for each in built.storage)
 
     assert size(new) == size(old)
+
+
+def test_a_folder_stands_for_its_blueprint_but_not_for_xpks_commands(tmp_path, cli):
+    old, out = str(make(tmp_path, "g2-vm").folder), tmp_path / "new"
+    assert "Is a directory" in cli("import", old, "--from", "xpk", "--out", str(out)).output
+    assert cli("import", old, "--out", str(out)).exit_code == 0
+    assert "preset: g2-vm" in Cluster(out).text("cluster.yaml")
