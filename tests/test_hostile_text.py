@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 import pytest
 import yaml
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from blueprintgen import InputError
@@ -30,11 +30,13 @@ def test_an_environment_value(tmp_path_factory, text):
 
 @few
 @given(TEXT | st.sampled_from(["0755", "0x1f", "1e3", "null", "no", "2026-01-01", "é", ""]))
+@example("0755")
 def test_a_label(tmp_path_factory, text):
     try:
         cluster = make(tmp_path_factory.mktemp("label"), "g2-vm", {"labels": {"it": text}})
     except InputError as failure:
         assert "refuses the label" in str(failure)
+        assert not re.fullmatch("[-_a-z0-9é]{0,63}", text)
     else:
         assert cluster.built.variables["labels"]["it"].plain() == text
 
@@ -78,13 +80,6 @@ def test_a_github_annotation(cli, monkeypatch, file, message):
     assert unquote(text) == f"{message}\nMend it."
 
 
-def made_or_refused(folder, preset, settings):
-    try:
-        return make(folder, preset, FILLED | settings)
-    except InputError:
-        return None
-
-
 ONE_LINE = TEXT | st.text(alphabet="ab #{}\\$(),=%'", min_size=1, max_size=8)
 SCRIPTS = TEXT.filter(lambda text: text.strip("\ufeff").strip() and not {"\0", "\r"} & set(text))
 
@@ -108,17 +103,22 @@ def as_slurm_reads(value):
 
 @few
 @given(ONE_LINE)
+@example("a #{b}\\ $(c),='%")
+@example('a"b')
 def test_a_slurm_setting(tmp_path_factory, text):
     partition = {"pools": ["main"], "conf": {"AllowGroups": text}}
-    settings = {"slurm.conf": {"MailProg": text}, "slurm.partitions.main": partition}
-    if cluster := made_or_refused(tmp_path_factory.mktemp("conf"), "g2-slurm", settings):
-        # The controller fills the template in with `str.format`.
-        conf = cluster.text("files/slurm.conf.tpl").format_map(defaultdict(str))
-        [line] = re.findall(r"(?m)^MailProg=(.*)", conf)
-        in_partition = cluster.built.modules["main_partition"].value("partition_conf")
-        assert (
-            as_slurm_reads(line) == as_slurm_reads(in_partition["AllowGroups"].text) == text.strip()
-        )
+    settings = FILLED | {"slurm.conf": {"MailProg": text}, "slurm.partitions.main": partition}
+    folder, value = tmp_path_factory.mktemp("conf"), text.strip()
+    if not (value and value.isascii() and value.isprintable()) or '"' in value:
+        findings = refused(make, folder, "g2-slurm", settings)
+        assert ["slurm." in finding.at.file for finding in findings] == [True, True]
+        return
+    cluster = make(folder, "g2-slurm", settings)
+    # The controller fills the template in with `str.format`.
+    conf = cluster.text("files/slurm.conf.tpl").format_map(defaultdict(str))
+    [line] = re.findall(r"(?m)^MailProg=(.*)", conf)
+    in_partition = cluster.built.modules["main_partition"].value("partition_conf")
+    assert as_slurm_reads(line) == as_slurm_reads(in_partition["AllowGroups"].text) == value
 
 
 @few

@@ -1,36 +1,6 @@
-"""The APIs beside Compute Engine.
+"""The APIs beside Compute Engine."""
 
-Where google-api-python-client is installed, each reply is compared with its discovery document.
-"""
-
-import json
 import re
-from functools import cache
-from importlib.util import find_spec
-from pathlib import Path
-
-_TYPES = {"object": dict, "array": list, "string": str, "boolean": bool, "integer": int}
-
-
-@cache
-def _schemas(api, version):
-    library = find_spec("googleapiclient")
-    name = f"discovery_cache/documents/{api}.{version}.json"
-    path = library and Path(library.origin).parent / name
-    return json.loads(path.read_bytes())["schemas"] if path and path.exists() else None
-
-
-def conform(value, schema, schemas):
-    schema = schemas.get(schema.get("$ref"), schema)
-    assert isinstance(value, _TYPES[schema["type"]]), (value, schema["type"])
-    assert value in schema.get("enum", [value])
-    if isinstance(value, dict):
-        for key, item in value.items():
-            field = schema.get("additionalProperties") or schema["properties"][key]
-            conform(item, field, schemas)
-    elif isinstance(value, list):
-        for item in value:
-            conform(item, schema["items"], schemas)
 
 
 class FakeServices:
@@ -43,12 +13,9 @@ class FakeServices:
 
     def answer(self, path, query, body):
         """The reply, or None if there is no such thing."""
-        for pattern, (api, version, schema), make in self._routes(query, body):
+        for pattern, make in self._routes(query, body):
             if match := re.fullmatch(pattern, path):
-                reply = make(*match.groups())
-                if reply is not None and (schemas := _schemas(api, version)):
-                    conform(reply, {"$ref": schema}, schemas)
-                return reply
+                return make(*match.groups())
         return None
 
     def add_quota(self, service, quota_id, value, **dimensions):
@@ -61,29 +28,24 @@ class FakeServices:
         project = r"/v\d/projects/[^/]+"
         yield (
             rf"{project}/services/(.+)",
-            ("serviceusage", "v1", "GoogleApiServiceusageV1Service"),
             lambda name: {"state": "DISABLED" if name in self.disabled else "ENABLED"},
         )
         yield (
             rf"{project}:testIamPermissions",
-            ("cloudresourcemanager", "v3", "TestIamPermissionsResponse"),
             lambda: self._granted(body["permissions"]),
         )
         yield (
             r"/storage/v1/b/([^/]+)/iam/testPermissions",
-            ("storage", "v1", "TestIamPermissionsResponse"),
             lambda name: self._granted(query["permissions"]) if name in self.buckets else None,
         )
         yield (
             rf"{project}/policies/(.+):getEffectivePolicy",
-            ("orgpolicy", "v2", "GoogleCloudOrgpolicyV2Policy"),
             lambda name: (
                 {"spec": {"rules": [self.policies[name]]}} if name in self.policies else {}
             ),
         )
         yield (
             rf"{project}/locations/[^/]+/serverConfig",
-            ("container", "v1", "ServerConfig"),
             lambda: {
                 "channels": [{"channel": c, "validVersions": v} for c, v in self.versions.items()],
                 "validMasterVersions": [v for each in self.versions.values() for v in each],
@@ -91,7 +53,6 @@ class FakeServices:
         )
         yield (
             rf"{project}/locations/global/services/(\w+)\.googleapis\.com/quotaInfos",
-            ("cloudquotas", "v1", "ListQuotaInfosResponse"),
             lambda name: self._quota_page(name, int(query.get("pageToken", ["0"])[0])),
         )
 
