@@ -94,6 +94,8 @@ class Machine(NamedTuple):
     pair_floor_gbytes: int = 0  # the least bus bandwidth that Google accepts between two nodes
     domain_nodes: int | None = None  # nodes that share one NVLink domain
     topologies: Topologies | None = None  # TPUs only
+    unlisted_disk_types: tuple[str, ...] = ()  # known to attach, though Google does not list them
+    xpk_type: str | None = None  # for GPUs, from xpk's src/xpk/core/system_characteristics.py
 
     @property
     def is_tpu(self) -> bool:
@@ -162,6 +164,7 @@ def _machine(machine_type: str, accelerator: str, facts: dict[str, Any]) -> Mach
         "device": Device(**facts["device"]),
         "nics": Nics(**nics | {"fabric": Fabric(nics.get("fabric", Fabric.NONE))}),
         "disk_types": tuple(facts["disk_types"]),
+        "unlisted_disk_types": tuple(facts.get("unlisted_disk_types", ())),
         "capacity": tuple(map(Capacity, facts["capacity"])),
     }
     if shapes := facts.get("topologies"):

@@ -175,6 +175,6 @@ def _machine_type_with_gpu(gpu_type: str) -> str | None:
 def _may_attach(group: NodeGroup, disk_type: str, supported: Sequence[str]) -> bool:
     if disk_type == "pd-extreme":
         return any(each.startswith("pd-") for each in supported)
-    if disk_type == "pd-standard":
-        return (group.machine_type or "").startswith("g2-")
-    return not group.machine and disk_type.startswith("hyperdisk-balanced")
+    if group.machine:
+        return disk_type in group.machine.unlisted_disk_types
+    return disk_type.startswith("hyperdisk-balanced")

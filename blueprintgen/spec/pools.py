@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from blueprintgen.catalog import Accelerator, Capacity, Machine, Preset, Target
+from blueprintgen.catalog import Accelerator, Capacity, Machine, Preset, Target, all_accelerators
 from blueprintgen.catalog.node import BootImage
 from blueprintgen.catalog.targets import TargetId
 from blueprintgen.cloud import tpu
@@ -30,7 +30,8 @@ def resolve_pool(
     machine = machines.machine_of(family, data, source) if family else None
     machine_type = machine.type if machine else data["machine_type"]
     if not machine and "gpus" in data:
-        remedy = "Set accelerator to n1-t4 or n1-v100, or remove `gpus`."
+        attached = listed(each.id for each in all_accelerators() if each.attach)
+        remedy = f"Set accelerator to {attached}, or remove `gpus`."
         raise (source / "gpus").refusal(f"{source} does not say which GPUs to attach", remedy)
     if family and machine and machine.is_tpu:
         slices = _slices(family, machine, data, source)

@@ -14,10 +14,10 @@ every_machine:
   disk_types: [pd-balanced, pd-ssd, pd-standard]
   capacity: [on-demand, reservation, future-reservation, flex-start, flex-start-queued, spot]
 machines:
-  a2-highgpu-1g: {devices: 1, vcpus: 12, host_gbps: 24}
-  a2-highgpu-2g: {devices: 2, vcpus: 24, host_gbps: 32}
-  a2-highgpu-4g: {devices: 4, vcpus: 48, host_gbps: 50}
-  a2-highgpu-8g: {devices: 8, vcpus: 96, host_gbps: 100}
+  a2-highgpu-1g: {devices: 1, vcpus: 12, host_gbps: 24, xpk_type: a100-40gb-1}
+  a2-highgpu-2g: {devices: 2, vcpus: 24, host_gbps: 32, xpk_type: a100-40gb-2}
+  a2-highgpu-4g: {devices: 4, vcpus: 48, host_gbps: 50, xpk_type: a100-40gb-4}
+  a2-highgpu-8g: {devices: 8, vcpus: 96, host_gbps: 100, xpk_type: a100-40gb-8}
   a2-megagpu-16g: {devices: 16, vcpus: 96, host_gbps: 100}
   a2-ultragpu-1g:
     device: &80gb

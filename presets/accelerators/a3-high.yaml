@@ -18,6 +18,7 @@ machines:
   a3-highgpu-2g: {devices: 2, vcpus: 52, local_ssd_gib: 1500, host_gbps: 50}
   a3-highgpu-4g: {devices: 4, vcpus: 104, local_ssd_gib: 3000, host_gbps: 100}
   a3-highgpu-8g:
+    xpk_type: h100-80gb-8
     devices: 8
     vcpus: 208
     sockets: 2

@@ -15,6 +15,7 @@ every_machine:
   least_distance: 2
 machines:
   a3-megagpu-8g:
+    xpk_type: h100-mega-80gb-8
     devices: 8
     vcpus: 208
     sockets: 2

@@ -15,6 +15,7 @@ every_machine:
   least_distance: 2
 machines:
   a3-ultragpu-8g:
+    xpk_type: h200-141gb-8
     devices: 8
     vcpus: 224
     sockets: 2

@@ -14,6 +14,7 @@ every_machine:
   compact_flex_start: true
 machines:
   a4-highgpu-8g:
+    xpk_type: b200-8
     devices: 8
     vcpus: 224
     sockets: 2

@@ -14,6 +14,7 @@ every_machine:
   local_ssd_each_gib: 3000
 machines:
   a4x-highgpu-4g:
+    xpk_type: gb200-4
     devices: 4
     vcpus: 140
     sockets: 2

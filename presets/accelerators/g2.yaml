@@ -10,16 +10,17 @@ every_machine:
     quota: NVIDIA_L4_GPUS
     spot_quota: PREEMPTIBLE_NVIDIA_L4_GPUS
   disk_types: [pd-balanced, pd-ssd]
+  unlisted_disk_types: [pd-standard]
   capacity: [on-demand, reservation, future-reservation, flex-start, flex-start-queued, spot]
 machines:
   g2-standard-4: {devices: 1, vcpus: 4, host_gbps: 10}
   g2-standard-8: {devices: 1, vcpus: 8, host_gbps: 16}
-  g2-standard-12: {devices: 1, vcpus: 12, host_gbps: 16}
+  g2-standard-12: {devices: 1, vcpus: 12, host_gbps: 16, xpk_type: l4-1}
   g2-standard-16: {devices: 1, vcpus: 16, host_gbps: 32}
-  g2-standard-24: {devices: 2, vcpus: 24, host_gbps: 32}
+  g2-standard-24: {devices: 2, vcpus: 24, host_gbps: 32, xpk_type: l4-2}
   g2-standard-32: {devices: 1, vcpus: 32, host_gbps: 32}
-  g2-standard-48: {devices: 4, vcpus: 48, host_gbps: 50}
-  g2-standard-96: {devices: 8, vcpus: 96, host_gbps: 100}
+  g2-standard-48: {devices: 4, vcpus: 48, host_gbps: 50, xpk_type: l4-4}
+  g2-standard-96: {devices: 8, vcpus: 96, host_gbps: 100, xpk_type: l4-8}
 
 targets: {slurm: {}, gke: {}, vm: {}, mig: {}, cloudrun: {}}
 

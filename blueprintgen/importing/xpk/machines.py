@@ -12,17 +12,6 @@ from blueprintgen.importing.proposal import Outcome
 from blueprintgen.importing.xpk.arguments import Arguments
 from blueprintgen.prose import did_you_mean, listed
 
-# From xpk's src/xpk/core/system_characteristics.py.
-GPU_TYPES = {
-    **{f"l4-{gpus}": f"g2-standard-{12 * gpus}" for gpus in (1, 2, 4, 8)},
-    **{f"a100-40gb-{gpus}": f"a2-highgpu-{gpus}g" for gpus in (1, 2, 4, 8)},
-    "h100-80gb-8": "a3-highgpu-8g",
-    "h100-mega-80gb-8": "a3-megagpu-8g",
-    "h200-141gb-8": "a3-ultragpu-8g",
-    "b200-8": "a4-highgpu-8g",
-    "gb200-4": "a4x-highgpu-4g",
-    "gb200-4-nolssd": "a4x-highgpu-4g-nolssd",
-}
 _TYPE_FLAGS = ("--tpu-type", "--device-type")
 _SLICE_FLAGS = ("--num-slices", "--num-cubes")
 _CAPACITY = {
@@ -60,12 +49,13 @@ def _one_of(cluster: Arguments, flags: tuple[str, ...]) -> str | None:
 
 def _machine(cluster: Arguments, flag: str) -> tuple[Machine, str | None]:
     name, at = (cluster.text(flag) or "").strip().lower(), cluster.place(flag)
-    if machine := catalog.find_machine(GPU_TYPES.get(name, "")):
+    machines = (each for family in catalog.all_accelerators() for each in family.machines.values())
+    known = {each.xpk_type: each for each in machines if each.xpk_type}
+    if machine := known.get(name):
         return machine, None
     if flag == "--tpu-type" or re.match("v[0-9]|tpu|[0-9]", name):
         meant = tpu_type(name, at)
         return meant.machine, meant.topology
-    known = [each for each, machine_type in GPU_TYPES.items() if catalog.find_machine(machine_type)]
     remedy = did_you_mean(name, known, f"A preset needs a TPU type, or {listed(known)}.")
     raise refusal("cannot-import", at, f"no preset has the device type {name}", remedy)
 
