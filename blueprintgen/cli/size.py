@@ -74,7 +74,9 @@ _GPUS = click.IntRange(1, 10_000_000)
     multiple=True,
     help="Consider only this family, such as a4. Repeatable.",
 )
-@click.option("--target", type=click.Choice(fits.TARGETS), help="Consider only this target.")
+@click.option(
+    "--target", type=click.Choice([*map(str, fits.TARGETS)]), help="Consider only this target."
+)
 @click.option(
     "--link-gbps",
     type=units.parse_number,

@@ -12,6 +12,7 @@ from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, Stric
 from jinja2.bccache import Bucket
 
 from blueprintgen import tables
+from blueprintgen.catalog.targets import TargetId
 from blueprintgen.plan.model import Plan
 from blueprintgen.plan.values import File
 from blueprintgen.render import quoting
@@ -80,6 +81,7 @@ def _environment() -> Environment:
     )
     with suppress(OSError, RuntimeError):  # There is no temporary folder to keep it in.
         environment.bytecode_cache = _CheckedCache()
+    environment.globals["TargetId"] = TargetId
     environment.filters |= {
         "quote": quoting.quote,
         "block": quoting.block,

@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 from blueprintgen import catalog
 from blueprintgen.catalog import Machine, Preset
+from blueprintgen.catalog.targets import TargetId
 from blueprintgen.cloud import tpu
 from blueprintgen.sizing.units import BITS_PER_BYTE, GIGA
 from blueprintgen.sizing.workload import THIN_HEADROOM, TrainingJob, ring_factor
 
 # Cloud Run is left out: its instances cannot form a ring.
-TARGETS = ("slurm", "gke", "vm", "mig")
+TARGETS = (TargetId.SLURM, TargetId.GKE, TargetId.VM, TargetId.MIG)
 
 
 class Layout(NamedTuple):

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+from blueprintgen.catalog.targets import TargetId
 from blueprintgen.cloud import names
 
 FORMAT = 1
@@ -19,7 +20,7 @@ class About(NamedTuple):
     pattern: str | None = None
     expects: str | None = None  # the pattern in words
     any_case: bool = False
-    only: tuple[str, ...] = ()  # the targets that support the key; empty for all
+    only: tuple[TargetId, ...] = ()  # the targets that support the key; empty for all
     why_only: str = ""
     toolkit: bool = False  # written in the Toolkit's language, and passed on as it is
     or_false: bool = False  # `false` may stand in place of the value
@@ -86,7 +87,7 @@ def map_of(summary: str, key: TextFormat | None, value: KeySchema, **rules: Any)
 
 
 def only(targets: str, why: str, rule: KeySchema) -> KeySchema:
-    return described(rule, only=tuple(targets.split()), why_only=why)
+    return described(rule, only=tuple(map(TargetId, targets.split())), why_only=why)
 
 
 def or_false(rule: KeySchema) -> KeySchema:
