@@ -214,6 +214,14 @@ def _scalar(event: Any, at: Position) -> Scalar:
     return Scalar(event.value, not event.style and not str(event.tag).endswith(":str"), at)
 
 
+def _duplicate_remedy(first: Node, second: Node) -> str:
+    if isinstance(first, Mapping) and isinstance(second, Mapping):
+        return "Merge the two into one: move the keys of this one under the first."
+    if isinstance(first, Sequence) and isinstance(second, Sequence):
+        return "Merge the two into one: move the items of this one to the first."
+    return "Keep one of the two."
+
+
 def _mapping(children: Iterator[Node], at: Position) -> Mapping:
     mapping = Mapping({}, {}, at)
     merged: list[Node] = []
@@ -227,7 +235,8 @@ def _mapping(children: Iterator[Node], at: Position) -> Mapping:
             merged += value.items if isinstance(value, Sequence) else [value]
         elif key.text in mapping.entries:
             message = f"the key {key.text} is already set on line {mapping.keys[key.text].line}"
-            raise refusal("duplicate-key", key.at, message, "Keep one of the two.")
+            remedy = _duplicate_remedy(mapping.entries[key.text], value)
+            raise refusal("duplicate-key", key.at, message, remedy)
         else:
             is_empty = isinstance(value, Scalar) and value.bare and not value.text
             # The parser may place an empty value on a later line.

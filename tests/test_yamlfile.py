@@ -140,3 +140,16 @@ def test_any_text_is_read_or_refused(pieces):
         assert failure.findings[0].remedy
     else:
         assert root.at.line >= 1
+
+
+@pytest.mark.parametrize(
+    ("text", "remedy"),
+    [
+        ("storage: {home: 1}\nstorage: {data: 2}", "Merge the two into one: move the keys"),
+        ("ignore: [a]\nignore: [b]", "Merge the two into one: move the items"),
+        ("zone: a\nzone: b", "Keep one of the two."),
+        ("storage:\nstorage: {data: 2}", "Keep one of the two."),
+    ],
+)
+def test_a_section_that_is_written_twice_is_to_be_merged(text, remedy):
+    assert refused(text).remedy.startswith(remedy)
