@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 from blueprintgen.catalog import versions
 from blueprintgen.catalog.machines import Accelerator, Fabric, Machine
+from blueprintgen.cloud.instances import BOOT_DISK_GIB
 
 
 class BootImage(NamedTuple):
@@ -31,7 +32,7 @@ class ImageBuilder(NamedTuple):
 
     machine_type: str
     disk_type: str = "pd-balanced"
-    disk_gib: int = 100
+    disk_gib: int = BOOT_DISK_GIB  # also the default, and the least, for the nodes
 
 
 class NodeFacts(NamedTuple):

@@ -9,6 +9,7 @@ from blueprintgen.cloud.series import series_of
 MOST_IN_ZONAL_GROUP = 2000
 MOST_WITH_WORKLOAD_POLICY = 1500
 LOCAL_SSD_GIB = 375
+BOOT_DISK_GIB = 100  # the default of gke-node-pool, which our other targets follow
 FLEX_START_SECONDS = range(600, 7 * 24 * 3600 + 1)  # a flex-start VM's run duration
 _NO_LIVE_MIGRATION = {"h3", "h4d"}
 

@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+OLDEST = "v1.95.0"  # that the output is verified with
 REPOSITORY = "github.com/GoogleCloudPlatform/cluster-toolkit"
 
 

@@ -29,9 +29,10 @@ class _Hint(str):
 
 
 def render_spec(asked: Mapping, plan: Plan, *, compact: bool = False) -> str:
-    """What the user asked for, and every default that shapes a resource and is not inherited.
+    """What the user asked for, and the main defaults, unless they are inherited.
 
-    Once they are written down, a later release's defaults cannot change a live cluster.
+    Once they are written down, a later release cannot change the zone, the machine types or the
+    sizes of storage.
     `compact` puts each pool, file system, partition and the like on one line where it fits.
     """
     values = _values(asked)

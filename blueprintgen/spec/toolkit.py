@@ -3,13 +3,13 @@
 from typing import Any, NamedTuple
 
 from blueprintgen.catalog import versions
-from blueprintgen.cloud.toolkit import REPOSITORY, Version
+from blueprintgen.cloud.toolkit import OLDEST, REPOSITORY, Version
 from blueprintgen.spec.source import Source
 
 EMBEDDED = "embedded"
 # The oldest and the newest release that the output is verified with. A spec that names none means
 # the oldest.
-VERIFIED = (Version.of("v1.95.0"), Version.of(versions.version("toolkit")))
+VERIFIED = (Version.of(OLDEST), Version.of(versions.version("toolkit")))
 
 
 class Toolkit(NamedTuple):

@@ -137,3 +137,8 @@ def test_the_backup_and_the_restore_name_the_instance_that_is_built(tmp_path, na
     assert cluster.settings("accounting")["sql_instance_name"] == name
     named = re.findall(r"gcloud sql backups (\w+) .*instance (\S+)", cluster.text("README.md"))
     assert named == [("create", name), ("list", name), ("restore", name)]
+
+
+def test_the_lookup_of_a_lustre_prints_the_address_without_the_rest_of_its_mount_point(tmp_path):
+    cluster = make(tmp_path, "g2-vm", {"storage.scratch.type": "lustre"})
+    assert """--format='value(mountPoint.split("@").slice(0))'""" in cluster.text("README.md")

@@ -4,6 +4,8 @@ import pytest
 import yaml
 
 from blueprintgen.blueprint.requirements import required_apis
+from blueprintgen.spec.schema.gke import GKE
+from blueprintgen.spec.schema.pools import POOL
 from tests.support import FILLED, make, refusal, refused, write
 from tests.targets.test_gke_manifests import objects
 
@@ -169,3 +171,13 @@ def test_gcluster_is_given_mounts_as_its_release_spells_them(tmp_path, version, 
     storage = {"home": {"type": "filestore", "mount": "/home"}}
     cluster = make(tmp_path, "g2-gke", FILLED | {"storage": storage, "toolkit.version": version})
     assert f"--mount {mount}" in cluster.text("README.md")
+
+
+def test_the_help_gives_the_defaults_that_are_left_to_the_toolkit(tmp_path):
+    built = make(tmp_path, "g2-gke").built
+    helps = (
+        POOL["schema"]["disk_gib"]["meta"].help,
+        GKE["schema"]["maintenance"]["schema"]["start"]["meta"].help,
+    )
+    assert f"Default: {built.modules['main_pool_0'].value('disk_size_gb').number}," in helps[0]
+    assert f"{built.modules['gke_cluster'].value('maintenance_start_time').text}." in helps[1]

@@ -6,6 +6,7 @@ A rule's `meta` also feeds the error messages, the JSON Schema and the manual's 
 from collections.abc import Iterator
 
 from blueprintgen.cloud import names
+from blueprintgen.cloud.toolkit import OLDEST
 from blueprintgen.spec.schema.access import ACCESS
 from blueprintgen.spec.schema.alerts import ALERTS
 from blueprintgen.spec.schema.gke import GKE
@@ -68,7 +69,7 @@ _SCRIPT = section(
 )
 
 _TOOLKIT = section(
-    "The Cluster Toolkit modules to deploy. Default: those inside gcluster v1.95.0.",
+    f"The Cluster Toolkit modules to deploy. Default: those inside gcluster {OLDEST}.",
     version=text(
         "The release that the blueprint is pinned to.",
         TextFormat(r"v?[0-9]{1,4}(\.[0-9]{1,4}){1,2}", "a release such as v1.99.0", any_case=True),

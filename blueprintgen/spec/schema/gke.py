@@ -41,7 +41,7 @@ _TEAM = section(
 _MAINTENANCE = section(
     "When GKE may upgrade the cluster.",
     start=text(
-        "The start of the daily window, in UTC. Default: 09:00.",
+        "The start of the daily window, in UTC. Default: the Toolkit's, which is 09:00.",
         TextFormat("([01][0-9]|2[0-3]):[0-5][0-9]", "a time such as 02:00"),
     ),
     exclusions=list_of(

@@ -1,6 +1,7 @@
 """The keys of a pool, and of a boot image."""
 
 from blueprintgen.catalog import Capacity
+from blueprintgen.cloud.instances import BOOT_DISK_GIB
 from blueprintgen.spec.schema.keys import (
     DURATION,
     ID,
@@ -96,7 +97,14 @@ POOL = section(
         "gke", NO_KUBERNETES, list_of("Kubernetes taints for the nodes.", text("", _TAINT))
     ),
     disk_gib=only(
-        "slurm gke vm mig", NO_MACHINES, count("The size of each boot disk, in GiB.", 10, 65_536)
+        "slurm gke vm mig",
+        NO_MACHINES,
+        count(
+            f"The size of each boot disk, in GiB. Default: {BOOT_DISK_GIB}, "
+            "or more if the image needs it.",
+            10,
+            65_536,
+        ),
     ),
     bulk=only(
         "mig",

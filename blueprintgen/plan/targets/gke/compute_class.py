@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from blueprintgen.catalog import Capacity
 from blueprintgen.catalog.gke import facts_of
+from blueprintgen.cloud.instances import BOOT_DISK_GIB
 from blueprintgen.findings import Finding, warning
 from blueprintgen.plan.model import Site
 from blueprintgen.plan.targets.gke import capacity, nics, scheduling
@@ -14,7 +15,6 @@ from blueprintgen.plan.targets.gke.node_pools import parts_of
 from blueprintgen.plan.values import Expression
 from blueprintgen.spec.model import Pool, Spec
 
-_DISK_GIB = 100  # the default of gke-node-pool
 # From the CRD, in GoogleCloudPlatform/compute-class-api.
 _TAINT_VALUE = r"([a-z0-9][-A-Za-z0-9_.]{1,61})?[A-Za-z0-9]"
 
@@ -93,7 +93,7 @@ def _machine_priority(site: Site, pool: Pool) -> dict[str, object]:
         rule["taints"] = [
             {key: text for key, text in taint._asdict().items() if text} for taint in pool.taints
         ]
-    storage = {"bootDiskType": pool.disk_type, "bootDiskSize": pool.disk_gib or _DISK_GIB}
+    storage = {"bootDiskType": pool.disk_type, "bootDiskSize": pool.disk_gib or BOOT_DISK_GIB}
     if spec.security.kms_key:
         storage["bootDiskKMSKey"] = spec.security.kms_key
     return rule | {

@@ -14,6 +14,8 @@ from blueprintgen.plan.targets.gke.teams import security_group_variable
 from blueprintgen.plan.targets.gke.versions import channel_of, version_setting
 from blueprintgen.plan.values import Account, Expression, Variable
 from blueprintgen.spec.model import Spec
+from blueprintgen.spec.schema.gke import GKE
+from blueprintgen.spec.schema.keys import defaults_of
 from blueprintgen.spec.storage import client_of
 
 _NODE_ROLES = ("artifactregistry.reader", "container.defaultNodeServiceAccount")
@@ -76,7 +78,8 @@ def pod_warnings(spec: Spec) -> Iterator[Finding]:
     if (pods := spec.gke.max_pods_per_node) < _FEWEST_USEFUL_PODS:
         message = f"GKE's own DaemonSets may take all {pods} pods of a node, leaving none for jobs"
         at = (spec.source / "gke" / "max_pods_per_node").at
-        yield warning("spec-unsupported", at, message, "Use 32, the default.")
+        remedy = f"Use {defaults_of(GKE)['max_pods_per_node']}, the default."
+        yield warning("spec-unsupported", at, message, remedy)
 
 
 def admin_variable(spec: Spec) -> Variable | None:
