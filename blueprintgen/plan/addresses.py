@@ -1,4 +1,4 @@
-"""Chooses each CIDR range: the pinned one, else the locked one, else the lowest that is free."""
+"""Chooses each CIDR range: the one in the spec, else the locked one, else the lowest free one."""
 
 from collections.abc import Collection, Iterator
 from contextlib import suppress
@@ -106,12 +106,10 @@ class _Planner:
             elif why := self._why_unusable(block, needs[name], room_for, space, supernet):
                 free = space.first_free(needs[name].prefix, self._spec.network.supernet)
                 other = f"use {free or f'a free /{needs[name].prefix}'}"
-                remedy = f"Remove the pin, or {other}."
+                remedy = f"Remove it from network.ranges, or {other}."
                 if block == self._locked.get(name) and (step := self._to_keep(room_for).get(name)):
-                    remedy = f"To keep it, {step}. Otherwise remove the pin, or {other}."
-                yield source.error(
-                    f"{name} is pinned to {block}, which {why}", remedy, "address-plan"
-                )
+                    remedy = f"To keep it, {step}. Otherwise remove it here, or {other}."
+                yield source.error(f"{name} is set to {block}, which {why}", remedy, "address-plan")
             else:
                 space.take(block, f"the range {name}")
 
@@ -180,7 +178,7 @@ class _Planner:
         if need.name in self._overridden.replaced:
             return "is not the range that an override gives"
         if need.name in self._spec.network.pins:
-            return "is not the range that network.ranges pins"
+            return "is not the range that network.ranges sets"
         return None
 
     def _why_unusable(

@@ -30,7 +30,7 @@ REFUSALS = {
         "A warning that a `security` key cannot cover some resource. "
         "A spec may list this id under `ignore`."
     ),
-    "address-plan": "The cluster's ranges do not fit, or a pinned or existing one cannot serve.",
+    "address-plan": "The ranges do not fit, or one that you set or that exists cannot be used.",
     "name-taken": "A neighbour has the same name, so their resources would collide.",
     "shared-state": "With `review`, two clusters keep Terraform's state in the same place.",
     "would-replace": (

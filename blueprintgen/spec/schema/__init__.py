@@ -86,7 +86,7 @@ _SECURITY = section(
     "Security controls that an organisation policy may require.",
     shielded=flag("Use Shielded VMs, with Secure Boot wherever the drivers still load."),
     kms_key=text(
-        "The Cloud KMS key for every disk and store of data.",
+        "The Cloud KMS key for every disk, file system, bucket and database.",
         TextFormat(
             f"projects/{names.PROJECT}/locations/[-a-z0-9]+/keyRings/[-_A-Za-z0-9]+/cryptoKeys/[-_A-Za-z0-9]+",
             "projects/PROJECT/locations/REGION/keyRings/RING/cryptoKeys/KEY",

@@ -14,7 +14,7 @@ ACCESS = only(
     "slurm vm mig",
     "it has no machine to log in to",
     section(
-        "Who may log in. They get the roles that this takes, for this cluster alone.",
+        "Who may log in. They get the roles that they need, for this cluster alone.",
         users=list_of("The IAM principals that may log in.", _MEMBER),
         admins=list_of("The IAM principals that may log in and use sudo.", _MEMBER),
     ),
