@@ -40,13 +40,16 @@ class Draft(NamedTuple):
         return text_of(self.lines)
 
 
+def stand_ins(plan: Plan) -> dict[str, str]:
+    """A value for each blank, as nothing that depends on one could be checked or reported."""
+    return {blank.name: _STAND_INS.get(blank.key[-1], "to-be-named") for blank in plan.blanks}
+
+
 def draft_of(plan: Plan, folder: Path, toolkit: Path | None = None) -> Draft:
     spec = plan.site.spec
-    # Nothing that depends on a blank could be checked or reported.
-    stand_ins = {blank.name: _STAND_INS.get(blank.key[-1], "to-be-named") for blank in plan.blanks}
 
     def read(lines: list[Line]) -> Blueprint:
-        kept = {n: value for n, value in stand_ins.items() if _declares(lines, n)}
+        kept = {n: value for n, value in stand_ins(plan).items() if _declares(lines, n)}
         data, file = text_of(lines).encode(), str(folder / BLUEPRINT)
         try:
             return blueprint.parse(data, file, variables=kept, folder=folder, toolkit=toolkit)

@@ -9,7 +9,7 @@ from blueprintgen.blueprint import Blueprint, requirements
 from blueprintgen.blueprint.kinds import ModuleKind
 from blueprintgen.blueprint.model import Role
 from blueprintgen.generation.commands import commands
-from blueprintgen.generation.draft import Draft
+from blueprintgen.generation.draft import Draft, stand_ins
 from blueprintgen.generation.gaps import gaps
 from blueprintgen.generation.protection import protections
 from blueprintgen.plan.site_steps import caveats, restore_commands, sharing, site_steps
@@ -38,11 +38,19 @@ def render_readme(draft: Draft) -> str:
         protection=protections(site.spec, built),
         restore_commands=partial(restore_commands, site),
         gaps=gaps(site.spec, built),
-        report=report.markdown(built),
+        report=_report(draft),
         # The README must not depend on where the repository lies.
         commands=commands(plan, "THIS_FOLDER"),
         **site._asdict(),
     )
+
+
+def _report(draft: Draft) -> str:
+    """Shows a blank as such, because a reader would take its stand-in for the real value."""
+    text = report.markdown(draft.built)
+    for value in set(stand_ins(draft.plan).values()):
+        text = text.replace(value, "(not set)")
+    return text
 
 
 def _roles_by_project(built: Blueprint) -> dict[str | None, list[str]]:

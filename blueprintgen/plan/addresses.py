@@ -200,7 +200,7 @@ class _Planner:
         if need.nodes_in and block == self._locked.get(need.name):
             # Only a new range must have room to spare.
             held, wanted = need.nodes_in(block), max(need.nodes, self._asked(room_for))
-            if held < wanted:
+            if held < (wanted if block.prefixlen > need.prefix else need.nodes):
                 return f"has room for {nodes_text(self._spec, held)}, not {wanted:,}"
         elif block.prefixlen > need.prefix:
             return f"is too small, as room_for and the pools call for a /{need.prefix}"

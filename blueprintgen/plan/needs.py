@@ -79,7 +79,7 @@ def _host_needs(spec: Spec, room_for: int, builders: int) -> Iterator[Need]:
     if spec.network.existing:
         return
     pools, others = [*spec.pools.values()], _machines_beside_pools(spec, builders)
-    addresses = _host_addresses(spec, room_for)
+    addresses = max(_host_addresses(spec, room_for), spec.max_nodes + others)
     yield Need(
         "host",
         min(subnet_prefix_for(addresses), SMALL_SUBNET),

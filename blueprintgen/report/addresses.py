@@ -4,7 +4,15 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from blueprintgen.blueprint.gke import pod_addresses
-from blueprintgen.blueprint.model import AddressRange, Blueprint, RangeKind, Storage, StorageKind
+from blueprintgen.blueprint.model import (
+    AddressRange,
+    Blueprint,
+    RangeKind,
+    Role,
+    Storage,
+    StorageKind,
+)
+from blueprintgen.cloud import run
 from blueprintgen.cloud.ranges import usable_addresses
 from blueprintgen.cloud.storage import FILESTORE_TIERS, LUSTRE_PREFIX
 
@@ -67,7 +75,8 @@ def _nic_claims(blueprint: Blueprint) -> Iterator[_RangeUse]:
         blocks = [nic.subnet.range for nic in group.nics if nic.subnet]
         for block in {id(block): block for block in blocks}.values():
             each = sum(other is block for other in blocks)
-            yield _RangeUse(block, _times(group.max_nodes, each), each)
+            grows = group.role not in (Role.BUILDER, Role.CONTROLLER, Role.LOGIN)
+            yield _RangeUse(block, _times(group.max_nodes, each), each if grows else 0)
 
 
 def _pod_claims(blueprint: Blueprint) -> Iterator[_RangeUse]:
@@ -86,7 +95,8 @@ def _other_claims(blueprint: Blueprint) -> Iterator[_RangeUse]:
             yield _RangeUse(store.range, addresses, exact=False)
     for service in blueprint.cloud_run_services:
         if service.nic and service.nic.subnet:
-            yield _RangeUse(service.nic.subnet.range, service.max_instances, exact=False)
+            addresses = service.max_instances and run.addresses_for(service.max_instances)
+            yield _RangeUse(service.nic.subnet.range, addresses, exact=False)
 
 
 def _least_prefix(store: Storage) -> int | None:

@@ -55,7 +55,7 @@ def prices_a_worker(blueprint: Blueprint) -> bool:
 
 def _monthly_cost(blueprint: Blueprint) -> float | None:
     priced, _ = costs(blueprint)
-    return round(sum(priced.values()), 2) if blueprint.prices else None
+    return round(sum(priced.values()), 2) if prices_a_worker(blueprint) else None
 
 
 def _amounts(blueprint: Blueprint) -> Iterator[tuple[str, int | None]]:

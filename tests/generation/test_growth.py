@@ -18,8 +18,7 @@ def sized(tmp_path, preset, nodes, **sections):
 
 
 def room_left(cluster):
-    rows = [row for row in cluster.text("README.md").splitlines() if "-build |" not in row]
-    rows = [row for row in rows if "-management |" not in row]
+    rows = cluster.text("README.md").splitlines()
     return min(int(found[1]) for row in rows if (found := re.search(r"\| (\d+) nodes \|$", row)))
 
 
@@ -55,6 +54,15 @@ def test_a_cluster_grows_by_exactly_its_room_left(tmp_path, preset, sections, mo
     assert (cluster.lock["ranges"], room_left(cluster)) == (before, 0)
 
 
+@pytest.mark.parametrize(("nodes", "host"), [(2, "10.0.0.0/23"), (470, "10.0.0.0/22")])
+def test_more_logins_than_the_spare_room_move_no_range(tmp_path, nodes, host):
+    sections = {"network": {"room_for": 470}, "slurm": {"logins": 64}}
+    cluster = sized(tmp_path, "g2-slurm", nodes, **sections)
+    cluster.generate()
+    assert cluster.lock["ranges"]["host"] == host
+    assert not cluster.generate().changed
+
+
 def test_cloud_run_says_how_many_instances_fit(tmp_path):
     def service(most):
         spec = {"version": 1, "preset": "g2-cloudrun", "network": {"room_for": 8}}
@@ -65,6 +73,7 @@ def test_cloud_run_says_how_many_instances_fit(tmp_path):
     [finding] = refused(service(13).generate)
     assert "lower the pool main to 12 instances." in finding.remedy
     assert service(12).generate().changed
+    assert "| 60 | 48 or more |" in service(12).text("README.md")
 
 
 def test_a_full_cluster_without_room_for_regenerates_and_shrinks(tmp_path):

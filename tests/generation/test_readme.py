@@ -142,3 +142,16 @@ def test_the_backup_and_the_restore_name_the_instance_that_is_built(tmp_path, na
 def test_the_lookup_of_a_lustre_prints_the_address_without_the_rest_of_its_mount_point(tmp_path):
     cluster = make(tmp_path, "g2-vm", {"storage.scratch.type": "lustre"})
     assert """--format='value(mountPoint.split("@").slice(0))'""" in cluster.text("README.md")
+
+
+def test_a_blank_is_not_shown_with_a_made_up_value(tmp_path):
+    storage = {
+        "storage.data": {"type": "nfs", "server": "FILL_IN", "export": "/data"},
+        "storage.models": {"type": "bucket", "bucket": "FILL_IN"},
+        "network.existing": {"vpc": "corp", "subnet": "gpus", "range": "10.0.0.0/16"},
+    }
+    page = make(tmp_path / "vms", "g2-vm", storage).text("README.md")
+    assert "| (not set):/data |" in page
+    assert re.search(r"models_storage \|.*\| \(not set\) \|", page)
+    page = make(tmp_path / "gke", "g2-gke", {}).text("README.md")
+    assert "the public control plane from (not set)" in page

@@ -191,6 +191,8 @@ def test_a_dranet_pool_does_not_seem_to_have_one_nic():
 @pytest.mark.parametrize(("priced", "total"), [("g2-standard-4", ["1,460.00"]), ("other", [])])
 def test_a_total_needs_the_price_of_a_machine_that_runs_jobs(tmp_path, priced, total):
     pool = {"pools.main": {"machine_type": "g2-standard-4", "nodes": 2}}
-    page = make(tmp_path, "g2-vm", pool | {"prices": {priced: 1}}).text("README.md")
+    cluster = make(tmp_path, "g2-vm", pool | {"prices": {priced: 1}})
+    page = cluster.text("README.md")
+    assert cluster.lock["totals"]["monthly_cost"] == (1460 if total else None)
     assert re.findall(r"\| Total \| (\S+)", page) == total
     assert ("| g2-standard-4 | not priced |" in page) == (not total)
