@@ -1,16 +1,17 @@
 """Reads a manifest, which is a file of Kubernetes objects."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from blueprintgen import yamlfile
+from blueprintgen.records import Record
 from blueprintgen.yamlfile import Mapping, Node, Scalar, Sequence
 
 # As many as a file of the largest size holds, at four bytes each.
 _MOST_VALUES = yamlfile.MAX_BYTES // 4
 
 
-class Manifest(NamedTuple):
+class Manifest(Record):
     objects: list[Node]  # with the items of each list in its place
     text: str
     has_list: bool

@@ -16,6 +16,7 @@ from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.reader import ReaderError
 
 from blueprintgen.findings import InputError, Position, refusal
+from blueprintgen.records import Record, replace
 
 MAX_BYTES = 2 * 1024 * 1024
 MAX_DEPTH = 64
@@ -35,7 +36,7 @@ _STRAYS = {
 }
 
 
-class Scalar(NamedTuple):
+class Scalar(Record):
     text: str
     bare: bool  # unquoted, so the text may stand for a number, a boolean or null
     at: Position
@@ -54,12 +55,12 @@ class Scalar(NamedTuple):
         return float(word) if len(word) < 64 and _FLOAT.fullmatch(word) else self.text
 
 
-class Sequence(NamedTuple):
+class Sequence(Record):
     items: list["Node"]
     at: Position
 
 
-class Mapping(NamedTuple):
+class Mapping(Record):
     entries: dict[str, "Node"]  # merge keys (`<<`) are already applied
     keys: dict[str, Position]
     at: Position
@@ -68,7 +69,7 @@ class Mapping(NamedTuple):
 Node = Scalar | Sequence | Mapping
 
 
-class Document(NamedTuple):
+class Document(Record):
     root: Node
     text: str
 
@@ -240,7 +241,7 @@ def _mapping(children: Iterator[Node], at: Position) -> Mapping:
         else:
             is_empty = isinstance(value, Scalar) and value.bare and not value.text
             # The parser may place an empty value on a later line.
-            mapping.entries[key.text] = value._replace(at=key.at) if is_empty else value
+            mapping.entries[key.text] = replace(value, at=key.at) if is_empty else value
             mapping.keys[key.text] = key.at
     for source in merged:
         if not isinstance(source, Mapping):

@@ -72,7 +72,8 @@ def test_scalars_are_typed_as_gcluster_types_them(text, value):
 def test_values_and_keys_know_their_place():
     root = yamlfile.parse(b"a: 1\nb:\n  - 1.30\n", "f").root
     assert str(root.keys["b"]) == "f:2:1"
-    assert root.entries["b"].items[0][::2] == ("1.30", ("f", 3, 5))
+    [item] = root.entries["b"].items
+    assert (item.text, item.at) == ("1.30", ("f", 3, 5))
 
 
 def test_own_keys_beat_merged_ones():

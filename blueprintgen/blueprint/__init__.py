@@ -11,6 +11,7 @@ from blueprintgen.blueprint.model import Blueprint
 from blueprintgen.blueprint.releases import Release, chosen_release, newest_release, release_named
 from blueprintgen.blueprint.sources import Sources, pinned
 from blueprintgen.blueprint.values import is_known
+from blueprintgen.records import replace
 
 __all__ = ["Blueprint", "file_at", "is_known", "looks_like_one", "parse", "read"]
 
@@ -68,4 +69,4 @@ def _release(pin: str, chosen: Release | None, target: str) -> Release:
         return pinned(pin, chosen)
     if chosen:
         return chosen
-    return release_named(target) if target else newest_release()._replace(assumed=True)
+    return release_named(target) if target else replace(newest_release(), assumed=True)

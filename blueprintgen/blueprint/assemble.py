@@ -20,6 +20,7 @@ from blueprintgen.blueprint.resolver import Resolver
 from blueprintgen.blueprint.sources import Sources
 from blueprintgen.blueprint.storage import storage_of
 from blueprintgen.findings import Position
+from blueprintgen.records import replace
 
 
 def assemble(
@@ -102,7 +103,8 @@ def _with_added_rules(networks: list[Network], rule_modules: list[Module]) -> li
         network = index.first_nic(module, "", external_ip=False).network
         added.setdefault(network.name if network else None, []).append(module)
     return [
-        network._replace(
+        replace(
+            network,
             firewall=(
                 *network.firewall,
                 *(rule for module in extra for rule in firewall.added_rules(module)),

@@ -5,15 +5,15 @@ on, which is empty when the module has no such input in its release.
 """
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from blueprintgen.blueprint.kinds import ModuleKind
 from blueprintgen.blueprint.model import Blueprint, Network, NodeGroup, Role, Subnet
 from blueprintgen.blueprint.module import Module
 from blueprintgen.blueprint.values import Value
+from blueprintgen.records import Record, replace
 
 
-class Shielding(NamedTuple):
+class Shielding(Record):
     """The Shielded VM options of a node group. Left alone, the last two depend on the image."""
 
     group: NodeGroup
@@ -23,7 +23,7 @@ class Shielding(NamedTuple):
     integrity_monitoring: bool | None = None
 
 
-class Encryption(NamedTuple):
+class Encryption(Record):
     """Something that holds data at rest."""
 
     module: Module
@@ -35,14 +35,14 @@ class Encryption(NamedTuple):
     key: str | None  # the Cloud KMS key; empty for one that Google manages
 
 
-class FlowLogs(NamedTuple):
+class FlowLogs(Record):
     network: Network
     subnet: Subnet
     setting: str
     enabled: bool | None
 
 
-class Protection(NamedTuple):
+class Protection(Record):
     """One safeguard of one resource."""
 
     module: Module
@@ -213,7 +213,7 @@ def _database_secret(module: Module) -> Encryption:
         return _part(module, "password secret", "secretmanager", "kms_key")
     replicas = module.value(part.setting)
     keys = {_key(replica["kms_key_name"]) for replica in replicas.items or [replicas]}
-    return part._replace(key="" if "" in keys else None if None in keys else min(map(str, keys)))
+    return replace(part, key="" if "" in keys else None if None in keys else min(map(str, keys)))
 
 
 def _gke_parts(cluster: Module) -> Iterator[Encryption]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from blueprintgen import yamlfile
 from blueprintgen.blueprint.kinds import ModuleKind
@@ -12,12 +12,13 @@ from blueprintgen.blueprint.model import Blueprint
 from blueprintgen.blueprint.module import Module
 from blueprintgen.blueprint.values import Value, is_known
 from blueprintgen.findings import InputError, Position
+from blueprintgen.records import Record, replace
 
 _STAGED = r"\$\(ghpc_stage\(([^()]+)\)\)(/[^$]*)?"
 _ADD_ONS = {"kueue": "config_path", "asapd_lite": "config_path", "gib": "path"}
 
 
-class Embedded(NamedTuple):
+class Embedded(Record):
     module: Module
     setting: str
     name: str  # its path or URL, or else what the blueprint calls it
@@ -87,7 +88,7 @@ def _either(blueprint: Blueprint, module: Module, setting: str, item: Value, nam
 
 def _as_template(found: Embedded, variables: Value) -> Embedded:
     is_template = found.name.endswith(".tftpl") or variables.is_set or variables.is_unknown
-    return found._replace(variables=variables) if is_template else found
+    return replace(found, variables=variables) if is_template else found
 
 
 def _path(source: Value) -> str:

@@ -6,6 +6,7 @@ Since v1.98.0 these inputs default to null, which the stored interfaces cannot s
 from blueprintgen.blueprint.kinds import ModuleKind
 from blueprintgen.blueprint.module import Module
 from blueprintgen.blueprint.values import Value
+from blueprintgen.records import replace
 
 
 def with_fallbacks(module: Module) -> Module:
@@ -13,8 +14,8 @@ def with_fallbacks(module: Module) -> Module:
     settings = dict(module.settings)
     for name, fallback in _fallbacks(module).items():
         if name in settings and (value := settings[name].value).is_null:
-            settings[name] = settings[name]._replace(value=Value.of(fallback, value.at))
-    return module._replace(settings=settings)
+            settings[name] = replace(settings[name], value=Value.of(fallback, value.at))
+    return replace(module, settings=settings)
 
 
 def _fallbacks(module: Module) -> dict[str, object]:

@@ -6,6 +6,7 @@ from blueprintgen.blueprint.model import FirewallRule, Traffic
 from blueprintgen.blueprint.module import Module
 from blueprintgen.blueprint.values import Value
 from blueprintgen.cloud.ranges import IAP
+from blueprintgen.records import replace
 
 _EVERYTHING = (Traffic("tcp", ("0-65535",)), Traffic("udp", ("0-65535",)), Traffic("icmp"))
 _IAP_PORTS = {
@@ -29,7 +30,7 @@ def vpc_rules(module: Module, network: str, internal: Value) -> Iterator[Firewal
     def implicit(name: str, at: str, sources: Value, *traffic: Traffic) -> FirewallRule:
         ranges = sources.names or (sources.partial_text,)
         rule = FirewallRule(f"{network}-fw-allow-{name}", module, module.place(at), traffic, ranges)
-        return rule._replace(implicit=True, known=sources.is_settled)
+        return replace(rule, implicit=True, known=sources.is_settled)
 
     if (sources := module.value("allowed_ssh_ip_ranges")).items:
         yield implicit("ssh-ingress", "allowed_ssh_ip_ranges", sources, Traffic("tcp", ("22",)))

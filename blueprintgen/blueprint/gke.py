@@ -14,6 +14,7 @@ from blueprintgen.catalog import Capacity
 from blueprintgen.cloud import tpu
 from blueprintgen.cloud.gke import DEFAULT_PODS_PER_NODE, pod_addresses_per_node
 from blueprintgen.cloud.reservations import Reservation
+from blueprintgen.records import replace
 
 _REGIONAL_ZONES = 3  # that GKE picks for a regional cluster
 _PATHWAYS_POOL = ("cpu-np", "n4-standard-64", 100)
@@ -77,14 +78,14 @@ def system_pools(cluster: GkeCluster) -> Iterator[NodeGroup]:
         module.value("system_node_pool_node_count"),
     )
     pool = nodes.node_group(module, Role.GKE_SYSTEM_POOL, name, [cluster.nic], "system_node_pool_")
-    pool = pool._replace(zones=cluster.zones, nics_known=True, cluster=module.id)
+    pool = replace(pool, zones=cluster.zones, nics_known=True, cluster=module.id)
     if module.value("system_node_pool_enabled").flag is not False:
         least, most = counts["total_min_nodes"].number, counts["total_max_nodes"].number
-        yield pool._replace(min_nodes=least, max_nodes=most)
+        yield replace(pool, min_nodes=least, max_nodes=most)
     if module.value("enable_pathways_for_tpus").flag:
         name, machine_type, most = _PATHWAYS_POOL
-        pool = pool._replace(name=name, machine_type=machine_type, machine=None, disk_type="")
-        yield pool._replace(min_nodes=0, max_nodes=most)
+        pool = replace(pool, name=name, machine_type=machine_type, machine=None, disk_type="")
+        yield replace(pool, min_nodes=0, max_nodes=most)
 
 
 def node_pool(module: Module, clusters: dict[str, GkeCluster], index: NetworkIndex) -> NodeGroup:
@@ -93,21 +94,22 @@ def node_pool(module: Module, clusters: dict[str, GkeCluster], index: NetworkInd
     )
     private = module.value("enable_private_nodes").flag
     first = cluster.nic if cluster and cluster.nic else index.first_nic(module, "GVNIC", None)
-    first = first._replace(external_ip=None if private is None else not private, at=module.at)
+    first = replace(first, external_ip=None if private is None else not private, at=module.at)
     nics = [first, *index.listed_nics(module, "additional_networks")]
-    group = nodes.node_group(module, Role.GKE_POOL, _pool_name(module), nics)._replace(
+    group = replace(
+        nodes.node_group(module, Role.GKE_POOL, _pool_name(module), nics),
         topology=text_or_empty(module.value("placement_policy")["tpu_topology"]),
         capacity=_capacity(module),
         reservation=_reservation(module),
         cluster=cluster.module.id if cluster else "",
     )
     if module.value("zones").is_null and cluster:
-        group = group._replace(zones=cluster.zones)
+        group = replace(group, zones=cluster.zones)
     copies = [module.value(name).number for name in ("num_node_pools", "num_slices")]
     pools = None if None in copies else max(count or 0 for count in copies)
     least, most = _pool_size(group, _zone_count(module, cluster))
-    return group._replace(
-        pools=pools, min_nodes=_times(least, pools), max_nodes=_times(most, pools)
+    return replace(
+        group, pools=pools, min_nodes=_times(least, pools), max_nodes=_times(most, pools)
     )
 
 
@@ -183,7 +185,7 @@ def _capacity(module: Module) -> Capacity | None:
 def _reservation(module: Module) -> Reservation | None:
     for item in module.value("reservation_affinity")["specific_reservations"].items[:1]:
         if (named := nodes.reservation_in(item["name"])) and not item["project"].is_unknown:
-            return named._replace(project=item["project"].text or named.project)
+            return replace(named, project=item["project"].text or named.project)
     return None
 
 

@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
+
+from blueprintgen.records import Record, replace
 
 # An interface as `extract.py` gives it and `interfaces/` stores it. The keys are `source`,
 # `id_input`, `must_be_used`, `input NAME` and `output NAME` for each of those, and
@@ -12,7 +14,7 @@ Facts = dict[str, Any]
 INPUT, OUTPUT, CONSTRAINT = "input ", "output ", "constraint "
 
 
-class Type(NamedTuple):
+class Type(Record):
     """A Terraform type constraint."""
 
     kind: str  # string, number, bool, any, list, set, map, tuple or object
@@ -28,7 +30,7 @@ class Type(NamedTuple):
             return cls(stored)
         kind, inner = next(iter(stored.items()))
         if kind == "optional":
-            return cls.of(inner)._replace(optional=True, default=stored.get("default"))
+            return replace(cls.of(inner), optional=True, default=stored.get("default"))
         if kind in ("object", "tuple"):
             return cls(kind, attributes={name: cls.of(each) for name, each in inner.items()})
         return cls(kind, item=cls.of(inner))
@@ -43,7 +45,7 @@ class Type(NamedTuple):
         return f"optional({text})" if self.optional else text
 
 
-class Input(NamedTuple):
+class Input(Record):
     type: Type
     required: bool
     default: object  # text that is too long to store is a placeholder, `$(default CHECKSUM)`

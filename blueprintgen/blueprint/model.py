@@ -30,6 +30,7 @@ from blueprintgen.blueprint.values import Value
 from blueprintgen.catalog import Capacity, Machine
 from blueprintgen.cloud.reservations import Reservation
 from blueprintgen.findings import Position
+from blueprintgen.records import Record
 
 
 class RangeKind(StrEnum):
@@ -40,7 +41,7 @@ class RangeKind(StrEnum):
     CONTROL_PLANE = "control plane range"
 
 
-class AddressRange(NamedTuple):
+class AddressRange(Record):
     kind: RangeKind
     name: str  # of the subnet or secondary range; otherwise the module's id
     module: Module
@@ -55,7 +56,7 @@ class AddressRange(NamedTuple):
         return f"{self.kind}{named}{cidr} of {self.module.id}"
 
 
-class Subnet(NamedTuple):
+class Subnet(Record):
     name: str
     network_name: str
     region: str | None
@@ -71,7 +72,7 @@ class Traffic(NamedTuple):
     ports: tuple[str, ...] = ()  # such as "22" and "0-65535"; none means all
 
 
-class FirewallRule(NamedTuple):
+class FirewallRule(Record):
     name: str
     module: Module
     at: Position
@@ -88,7 +89,7 @@ class FirewallRule(NamedTuple):
     known: bool = True  # otherwise some fields have placeholders or stand-in values
 
 
-class Network(NamedTuple):
+class Network(Record):
     name: str
     module: Module
     project: str | None
@@ -107,7 +108,7 @@ class Network(NamedTuple):
         return list(dict.fromkeys(subnet.region for subnet in self.subnets if subnet.region))
 
 
-class Nic(NamedTuple):
+class Nic(Record):
     network_name: str  # empty when only the subnet is named
     subnet_name: str
     network: Network | None  # None when no module of the blueprint builds it or looks it up
@@ -125,7 +126,7 @@ class Image(NamedTuple):
     at: Position
 
 
-class Gpus(NamedTuple):
+class Gpus(Record):
     type: str | None
     per_node: int | None
     at: Position  # of the type
@@ -144,7 +145,7 @@ class Role(StrEnum):
     BUILDER = "image builder"
 
 
-class NodeGroup(NamedTuple):
+class NodeGroup(Record):
     """Machines that are alike. Counts are totals over all zones, pools and slices."""
 
     module: Module
@@ -186,7 +187,7 @@ class StorageKind(StrEnum):
     OTHER = "file system"
 
 
-class Storage(NamedTuple):
+class Storage(Record):
     module: Module
     kind: StorageKind
     name: str  # a random suffix is a placeholder
@@ -205,7 +206,7 @@ class ImageBuild(NamedTuple):
     builder: NodeGroup  # whose `image` is the base image
 
 
-class GkeCluster(NamedTuple):
+class GkeCluster(Record):
     module: Module
     name: str
     existing: bool
@@ -220,7 +221,7 @@ class GkeCluster(NamedTuple):
     zones: tuple[str, ...] = ()  # of a pool that names none; empty when Google picks
 
 
-class Partition(NamedTuple):
+class Partition(Record):
     module: Module
     name: str
     nodesets: tuple[str, ...]  # module ids
@@ -228,7 +229,7 @@ class Partition(NamedTuple):
     is_default: bool | None
 
 
-class SlurmCluster(NamedTuple):
+class SlurmCluster(Record):
     module: Module  # the controller
     name: str
     partitions: tuple[Partition, ...]
@@ -236,7 +237,7 @@ class SlurmCluster(NamedTuple):
     native_auth: bool | None
 
 
-class CloudRunService(NamedTuple):
+class CloudRunService(Record):
     module: Module
     name: str
     region: str | None
@@ -247,7 +248,7 @@ class CloudRunService(NamedTuple):
     nic: Nic | None  # None without Direct VPC egress
 
 
-class Group(NamedTuple):
+class Group(Record):
     name: str
     modules: tuple[Module, ...]
     backend: Value | None  # None when the state is kept in the deployment folder
@@ -259,7 +260,7 @@ class Group(NamedTuple):
         return not all(module.packer for module in self.modules)
 
 
-class Blueprint(NamedTuple):
+class Blueprint(Record):
     name: str
     at: Position
     variables: dict[str, Value]  # a blank one is null

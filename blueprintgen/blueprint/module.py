@@ -10,6 +10,7 @@ from blueprintgen.blueprint.syntax import Reference
 from blueprintgen.blueprint.values import Unknown, Value
 from blueprintgen.cloud.toolkit import Version
 from blueprintgen.findings import Position
+from blueprintgen.records import Record
 
 # The Toolkit's modules whose machines, networks and storage the model covers, or that have none.
 _MODELLED = """
@@ -34,14 +35,14 @@ class Origin(StrEnum):
     DEFAULT = "default"
 
 
-class Setting(NamedTuple):
+class Setting(Record):
     value: Value
     origin: Origin
     at: Position  # its key, the entry in `use`, the variable, or else the module's id
     modules: tuple[str, ...] = ()  # ids of the modules whose outputs it reads
 
 
-class Module(NamedTuple):
+class Module(Record):
     id: str
     kind: ModuleKind
     source: str

@@ -9,6 +9,7 @@ from blueprintgen.blueprint.model import AddressRange, Network, RangeKind, Subne
 from blueprintgen.blueprint.module import Module
 from blueprintgen.blueprint.values import Value
 from blueprintgen.findings import Position
+from blueprintgen.records import replace
 
 MOST_PARTS = 64  # of one module; far more than any machine has NICs
 
@@ -61,9 +62,9 @@ def _cut(
     if not block:
         return written
     if bits is None:
-        return written._replace(cidr=None, fault="")
+        return replace(written, cidr=None, fault="")
     cidr = cidrs.cidrsubnet(block, bits, index)
-    return written._replace(cidr=cidr, fault="" if cidr else _no_room(block, bits, index + 1))
+    return replace(written, cidr=cidr, fault="" if cidr else _no_room(block, bits, index + 1))
 
 
 def _no_room(block: IPv4Network, bits: int, parts: int) -> str:
@@ -92,7 +93,8 @@ def _routed(network: Network, internal: Value) -> Network:
     module = network.module
     router, nat = (module.value(f"enable_cloud_{part}").flag for part in ("router", "nat"))
     addresses = module.value("ips_per_nat").number if router and nat else None
-    return network._replace(
+    return replace(
+        network,
         firewall=tuple(firewall.vpc_rules(module, network.name, internal)),
         firewall_known=firewall.all_rules_known(module),
         router=router,
@@ -109,7 +111,7 @@ def _vpc(module: Module) -> Iterator[Network]:
         subnets = [_default_subnet(module, name)]
     secondary, known = _secondary_ranges(module, name)
     subnets = [
-        subnet._replace(secondary=secondary.get(subnet.name, ()), secondary_known=known)
+        replace(subnet, secondary=secondary.get(subnet.name, ()), secondary_known=known)
         for subnet in subnets
     ]
     yield _routed(_network(module, name, subnets, at), module.value("network_address_range"))
@@ -139,7 +141,7 @@ def _listed_subnets(module: Module, network: str, listed: Value) -> Iterator[Sub
         taken = written_range(RangeKind.SUBNET, name, module, network, item["subnet_ip"])
         if block and parts:
             fault = f"{block} has no room left for a /{block.prefixlen + bits[index]}"
-            taken = taken._replace(cidr=parts[index], fault="" if parts[index] else fault)
+            taken = replace(taken, cidr=parts[index], fault="" if parts[index] else fault)
         yield Subnet(
             name,
             network,
@@ -195,7 +197,7 @@ def _rdma_vpc(module: Module) -> Iterator[Network]:
     name, at = _default_name(module, "network_name", "-net")
     subnets = [_metal_subnet(module, name)] if is_metal(module) else _rail_subnets(module, name)
     network = _network(module, name, subnets, at)
-    yield network._replace(firewall_known=True, router=False, nat_addresses=0)
+    yield replace(network, firewall_known=True, router=False, nat_addresses=0)
 
 
 def _metal_subnet(module: Module, network: str) -> Subnet:

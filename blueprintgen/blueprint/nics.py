@@ -7,6 +7,7 @@ from blueprintgen.blueprint.model import Network, Nic, Subnet
 from blueprintgen.blueprint.module import Module
 from blueprintgen.blueprint.values import Value, is_known
 from blueprintgen.findings import Position
+from blueprintgen.records import replace
 
 
 class NetworkIndex:
@@ -59,14 +60,13 @@ class NetworkIndex:
             )
         )
         at = module.place("subnetwork_self_link", "subnetwork_name")
-        return self.nic(network, subnet, at)._replace(type=nic_type, external_ip=external_ip)
+        return replace(self.nic(network, subnet, at), type=nic_type, external_ip=external_ip)
 
     def listed_nics(self, module: Module, setting: str) -> list[Nic]:
         """The items of a list such as `additional_networks`, as far as they are known."""
         return [
-            self.nic(
-                item["network"], item["subnetwork"], _own_position(item, module, setting)
-            )._replace(
+            replace(
+                self.nic(item["network"], item["subnetwork"], _own_position(item, module, setting)),
                 type=text_or_empty(item["nic_type"]),
                 external_ip=has_items(item["access_config"]),
                 stack_type=item["stack_type"].name,

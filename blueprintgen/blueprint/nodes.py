@@ -7,6 +7,7 @@ from blueprintgen.blueprint.nics import NetworkIndex, text_or_empty
 from blueprintgen.blueprint.values import Value
 from blueprintgen.catalog import Capacity
 from blueprintgen.cloud.reservations import Reservation, parse_reservation
+from blueprintgen.records import replace
 
 _NIC_TYPES = {"gvnic_enabled": "GVNIC", "tier_1_enabled": "GVNIC", "virtio_enabled": "VIRTIO_NET"}
 
@@ -74,7 +75,8 @@ def vm_group(module: Module, index: NetworkIndex) -> NodeGroup:
             )
         ]
     count = module.value("instance_count").number
-    return node_group(module, Role.VM, name, nics)._replace(
+    return replace(
+        node_group(module, Role.VM, name, nics),
         min_nodes=count,
         max_nodes=count,
         capacity=_provisioning(module),
@@ -89,12 +91,13 @@ def gpu_mig(module: Module, index: NetworkIndex) -> NodeGroup:
         text_or_empty(module.value("nic_type")),
         module.value("enable_public_ips").flag,
     )
-    first = index.first_nic(module, nic_type, public)._replace(
-        stack_type=module.value("stack_type").name
+    first = replace(
+        index.first_nic(module, nic_type, public), stack_type=module.value("stack_type").name
     )
     nics = [first, *index.listed_nics(module, "additional_networks")]
     least, most = module.value("instance_count").number, module.value("max_instance_count")
-    return node_group(module, Role.MIG, module.value("name").name, nics)._replace(
+    return replace(
+        node_group(module, Role.MIG, module.value("name").name, nics),
         min_nodes=least,
         max_nodes=least if most.is_null else most.number,
         capacity=_provisioning(module),
@@ -107,7 +110,7 @@ def toolkit_mig(module: Module) -> NodeGroup:
     """The Toolkit's module takes an existing template, so little is known of its VMs."""
     count = module.value("target_size").number
     group = node_group(module, Role.MIG, module.value("name").name or module.id, [])
-    return group._replace(min_nodes=count, max_nodes=count, nics_known=False, capacity=None)
+    return replace(group, min_nodes=count, max_nodes=count, nics_known=False, capacity=None)
 
 
 def image_build(module: Module, index: NetworkIndex) -> ImageBuild:
@@ -117,7 +120,8 @@ def image_build(module: Module, index: NetworkIndex) -> ImageBuild:
     projects = module.value("source_image_project_id").names
     gpu_type, count = module.value("accelerator_type"), module.value("accelerator_count")
     gpus = Gpus(gpu_type.text, count.number, gpu_type.at, count.at)
-    builder = node_group(module, Role.BUILDER, module.id, [nic])._replace(
+    builder = replace(
+        node_group(module, Role.BUILDER, module.id, [nic]),
         disk_gib=module.value("disk_size").number,
         image=Image(
             "".join(projects[:1]),

@@ -5,7 +5,6 @@ The metrics are those of docs.cloud.google.com/compute/resource-usage.
 
 from collections.abc import Iterator
 from enum import StrEnum
-from typing import NamedTuple
 
 from blueprintgen.blueprint.kinds import ModuleKind
 from blueprintgen.blueprint.model import (
@@ -23,12 +22,13 @@ from blueprintgen.catalog.machines import Device
 from blueprintgen.cloud import quotas as names
 from blueprintgen.cloud.names import region_of
 from blueprintgen.cloud.series import vcpus
+from blueprintgen.records import Record
 
 GLOBAL = "global"
 UNKNOWN_REGION = "$(region)"
 
 
-class Metric(NamedTuple):
+class Metric(Record):
     name: str
     title: str
     otherwise: str = ""  # the metric that counts until the project is granted this one
@@ -47,7 +47,7 @@ class Resource(StrEnum):
     OTHER = "resource"
 
 
-class QuotaPart(NamedTuple):
+class QuotaPart(Record):
     """What one named resource takes of a quota."""
 
     kind: Resource
@@ -65,7 +65,7 @@ class QuotaPart(NamedTuple):
         return module.value("project_id").text
 
 
-class Quota(NamedTuple):
+class Quota(Record):
     metric: str
     title: str
     project: str | None

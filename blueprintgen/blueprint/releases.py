@@ -4,13 +4,13 @@ import os
 import re
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
 
 from blueprintgen import yamlfile
 from blueprintgen.blueprint import history
 from blueprintgen.blueprint.interface import CONSTRAINT, INPUT, Facts, Interface, named
 from blueprintgen.cloud.toolkit import Version
 from blueprintgen.findings import InputError, Position, refusal
+from blueprintgen.records import Record
 
 SLURM_PREFIX = "schedmd-slurm-gcp-v6-"
 _MODULE_ROOTS = ("modules", "community/modules")
@@ -18,7 +18,7 @@ _MODULE_ROOTS = ("modules", "community/modules")
 _VERSION_FILES = ("pkg/config/config.go", "cmd/root.go")
 
 
-class Release(NamedTuple):
+class Release(Record):
     name: str  # as the blueprint or the user gives it: a tag, a branch or a folder
     version: Version  # the nearest known one, if the release itself is not known
     exact: bool = True  # false if it is not known, so that the modules of `version` stand in

@@ -4,21 +4,21 @@
 """
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from blueprintgen.blueprint.kinds import ModuleKind
 from blueprintgen.blueprint.model import Blueprint
 from blueprintgen.blueprint.module import Module
+from blueprintgen.records import Record
 
 
-class Access(NamedTuple):
+class Access(Record):
     """A predefined role, and the permissions in it that a deployment uses first."""
 
     role: str
     permissions: tuple[str, ...]
 
 
-class Grant(NamedTuple):
+class Grant(Record):
     """A role that the deployer needs on one project."""
 
     role: str

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from blueprintgen import yamlfile
 from blueprintgen.blueprint import functions, syntax
@@ -15,6 +14,7 @@ from blueprintgen.blueprint.outputs import outputs_of
 from blueprintgen.blueprint.sources import Sources
 from blueprintgen.blueprint.values import Unknown, Value
 from blueprintgen.findings import Position, refusal
+from blueprintgen.records import Record
 
 MAX_DEPTH = 80  # of evaluation and of values; what lies deeper is unknown
 MAX_WORK = 1_000_000  # characters parsed, and the Value.size of each result
@@ -27,7 +27,7 @@ _TEMPLATE_TOKEN = r"%%\w+%%|__[A-Z_]+__|@[A-Z_]+@|^\$\{[A-Z_]+\}$|^\{\{ ?\w+ ?\}
 _NEVER_EMPTY = ("project_id", "deployment_name", "region", "zone")
 
 
-class _Context(NamedTuple):
+class _Context(Record):
     """The module whose setting is being evaluated, and the modules that the setting has read."""
 
     module: str | None

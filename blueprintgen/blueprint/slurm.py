@@ -10,6 +10,7 @@ from blueprintgen.blueprint.module import Module
 from blueprintgen.blueprint.nics import NetworkIndex, has_items, text_or_empty
 from blueprintgen.blueprint.values import Value
 from blueprintgen.catalog import Capacity
+from blueprintgen.records import replace
 
 # The modules cut names to these lengths without a word.
 NODESET_NAME_LENGTH = 14
@@ -47,7 +48,7 @@ def slurm_groups(
         if build := _BUILDERS.get(module.kind):
             group = build(module, index)
             if cluster := owners.get(module.id):
-                group = group._replace(cluster=cluster.module.id, tags=(cluster.name, *group.tags))
+                group = replace(group, cluster=cluster.module.id, tags=(cluster.name, *group.tags))
             yield group
 
 
@@ -90,7 +91,8 @@ def _nodeset(module: Module, index: NetworkIndex) -> NodeGroup:
     awaited = nodes.reservation_in(future)
     # The way to name a reservation before the module had a setting for it.
     bulk_insert = module.value("instance_properties")["reservationAffinity"]
-    return group._replace(
+    return replace(
+        group,
         min_nodes=static,
         max_nodes=None if static is None or dynamic is None else static + dynamic,
         capacity=nodes.choose_capacity(
@@ -101,7 +103,7 @@ def _nodeset(module: Module, index: NetworkIndex) -> NodeGroup:
             (Capacity.SPOT, nodes.switched_on(module.value("enable_spot_vm"))),
             (Capacity.SPOT, nodes.switched_on(module.value("preemptible"))),
         ),
-        reservation=nodes.reservation_in(current) or (awaited and awaited._replace(future=True)),
+        reservation=nodes.reservation_in(current) or (awaited and replace(awaited, future=True)),
         topology=text_or_empty(module.value("accelerator_topology")),
     )
 
@@ -115,15 +117,15 @@ def _login(module: Module, index: NetworkIndex) -> NodeGroup:
     )
     count = module.value("num_instances").number
     group = _group(module, Role.LOGIN, name, index, "enable_login_public_ips")
-    return group._replace(min_nodes=count, max_nodes=count)
+    return replace(group, min_nodes=count, max_nodes=count)
 
 
 def _controller(module: Module, index: NetworkIndex) -> NodeGroup:
     count = 2 if module.value("enable_backup_controller").flag else 1
     group = _group(module, Role.CONTROLLER, "controller", index, "enable_controller_public_ips")
     attached = not module.value("controller_network_attachment").is_null  # a NIC in another VPC
-    return group._replace(
-        min_nodes=count, max_nodes=count, nics_known=group.nics_known and not attached
+    return replace(
+        group, min_nodes=count, max_nodes=count, nics_known=group.nics_known and not attached
     )
 
 

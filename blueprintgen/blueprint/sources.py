@@ -10,6 +10,7 @@ from typing import NamedTuple
 from blueprintgen.blueprint import history
 from blueprintgen.blueprint.interface import Facts, Interface
 from blueprintgen.blueprint.releases import Release, nearest_interface, release_named
+from blueprintgen.records import Record
 
 _OWN_PREFIX = "./terraform/"
 # The kind of one of our modules is the name of its folder, unless the Toolkit has that name too.
@@ -35,7 +36,7 @@ class Located(NamedTuple):
     missing: bool = False  # its release has nothing at that path
 
 
-class Sources(NamedTuple):
+class Sources(Record):
     """Where one blueprint's modules come from."""
 
     release: Release  # of the embedded modules

@@ -5,6 +5,7 @@ from blueprintgen.blueprint.kinds import ModuleKind
 from blueprintgen.blueprint.model import AddressRange, RangeKind, Storage, StorageKind
 from blueprintgen.blueprint.module import Module
 from blueprintgen.blueprint.networks import written_range
+from blueprintgen.records import replace
 
 _KINDS = {
     ModuleKind.FILESTORE: StorageKind.FILESTORE,
@@ -41,14 +42,16 @@ def storage_of(module: Module, private_services: dict[str, AddressRange]) -> Sto
         range=next((private_services[name] for name in peers if name in private_services), None),
     )
     if kind is StorageKind.DATABASE:
-        return store._replace(
+        return replace(
+            store,
             name=module.value("sql_instance_name").name,
             mount="",
             tier=module.value("tier").text,
             deletion_protection=module.value("deletion_protection").flag,
         )
     if kind is StorageKind.LUSTRE:
-        return store._replace(
+        return replace(
+            store,
             tier=module.value("per_unit_storage_throughput").text,
             deletion_protection=module.value("deletion_protection").flag or False,
         )
@@ -67,8 +70,9 @@ def _filestore(store: Storage) -> Storage:
     )
     if module.value("connect_mode").text == "DIRECT_PEERING":
         own = written_range(RangeKind.FILESTORE, module.id, module, store.network_name, reserved)
-        store = store._replace(range=own)
-    return store._replace(
+        store = replace(store, range=own)
+    return replace(
+        store,
         tier=module.value("filestore_tier").text,
         deletion_protection=False if protected.is_null else protected.flag,
     )

@@ -8,6 +8,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple, TypeAlias
 
+from blueprintgen.records import Record
+
 MAX_NESTING = 40
 
 _SPACE = re.compile(r"(?:\s+|#.*|//.*|/\*(?s:.*?)\*/)*")
@@ -26,7 +28,7 @@ _LEVELS = (("||",), ("&&",), ("==", "!="), ("<", ">", "<=", ">="), ("+", "-"), (
 _PRECEDENCE = {operator: level for level, group in enumerate(_LEVELS) for operator in group}
 
 
-class Literal(NamedTuple):
+class Literal(Record):
     value: str | int | float | bool | None
 
 
@@ -40,7 +42,7 @@ class Reference(NamedTuple):
         return f"{self.module or 'vars'}.{self.name}"
 
 
-class Call(NamedTuple):
+class Call(Record):
     function: str
     arguments: tuple["Expression", ...]
 

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Mapping
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from blueprintgen.findings import Position
+from blueprintgen.records import Record
 
 
-class Unknown(NamedTuple):
+class Unknown(Record):
     """Known only at deployment. In a list it may stand for any number of items.
 
     `partial_text` has a placeholder for each unknown part, as in `$(vars.zone)-vpc-roce`.

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from blueprintgen import yamlfile
 from blueprintgen.catalog.machines import (
@@ -16,12 +16,13 @@ from blueprintgen.catalog.machines import (
 )
 from blueprintgen.catalog.targets import TargetId
 from blueprintgen.cloud.series import series_of
+from blueprintgen.records import Record
 from blueprintgen.resources import PRESETS
 
 __all__ = ["Accelerator", "Capacity", "Fabric", "Machine", "Nics", "Preset", "Target"]
 
 
-class Target(NamedTuple):
+class Target(Record):
     id: TargetId
     title: str
     capacity: dict[Capacity, str | None]  # None where the target can do it, else why it cannot
@@ -30,7 +31,7 @@ class Target(NamedTuple):
     scales_to: int  # the main pool's `max_nodes` by default, unless `nodes` is more
 
 
-class Preset(NamedTuple):
+class Preset(Record):
     accelerator: Accelerator
     target: Target
 

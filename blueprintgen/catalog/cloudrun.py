@@ -1,13 +1,12 @@
 """The `cloudrun:` block of an accelerator: where Cloud Run offers it, and in which sizes."""
 
-from typing import NamedTuple
-
 from blueprintgen.catalog.machines import Accelerator
+from blueprintgen.records import Record
 
 _MOST_GIB_PER_CPU = 4
 
 
-class GpuOffer(NamedTuple):
+class GpuOffer(Record):
     regions: tuple[str, ...]
     by_invitation: tuple[str, ...]  # more regions
     cpus: range

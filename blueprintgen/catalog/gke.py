@@ -1,13 +1,14 @@
 """The `gke` block of an accelerator family: what its nodes need of a GKE cluster."""
 
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from blueprintgen import catalog
 from blueprintgen.catalog import Fabric, Machine, versions
+from blueprintgen.records import Record, replace
 
 
-class FabricSoftware(NamedTuple):
+class FabricSoftware(Record):
     """What only the machine types with the family's fabric need."""
 
     manifests: dict[str, str]  # name → a URL at a commit; two that make one object share a name
@@ -17,7 +18,7 @@ class FabricSoftware(NamedTuple):
     outside_google: str | None = None  # what the manifests pull from other registries
 
 
-class GkeFacts(NamedTuple):
+class GkeFacts(Record):
     minimum: tuple[str, ...] = ()  # versions, one for each minor
     minimum_for_fractions: tuple[str, ...] = ()
     fabric: FabricSoftware | None = None
@@ -39,8 +40,8 @@ def facts_of(machine: Machine | None) -> GkeFacts:
         return GkeFacts()
     facts = _of_family(machine.accelerator)
     if machine.fraction < 1:
-        facts = facts._replace(minimum=facts.minimum_for_fractions or facts.minimum)
-    return facts._replace(fabric=None) if machine.nics.fabric is Fabric.NONE else facts
+        facts = replace(facts, minimum=facts.minimum_for_fractions or facts.minimum)
+    return replace(facts, fabric=None) if machine.nics.fabric is Fabric.NONE else facts
 
 
 @cache

@@ -1,10 +1,11 @@
 """An accelerator family and its machine types, as `presets/accelerators/<id>.yaml` states them."""
 
 from enum import StrEnum
-from typing import Any, NamedTuple
+from typing import Any
 
 from blueprintgen.cloud.instances import LOCAL_SSD_GIB
 from blueprintgen.cloud.tpu import Topologies, TypeNames
+from blueprintgen.records import Record
 
 
 class Capacity(StrEnum):
@@ -44,7 +45,7 @@ class Fabric(StrEnum):
         return f"{zone}-vpc-{self}"
 
 
-class Nics(NamedTuple):
+class Nics(Record):
     """A machine's interfaces: the host ones come first, then the fabric's."""
 
     fabric: Fabric = Fabric.NONE
@@ -59,7 +60,7 @@ class Nics(NamedTuple):
         return (self.host_type,) * self.host + (gpu_type,) * self.gpu
 
 
-class Device(NamedTuple):
+class Device(Record):
     """A GPU or TPU chip."""
 
     type: str  # Compute Engine's accelerator type, or GKE's label for a TPU
@@ -71,7 +72,7 @@ class Device(NamedTuple):
     spot_quota: str = ""  # also for flex-start
 
 
-class Machine(NamedTuple):
+class Machine(Record):
     type: str
     accelerator: str  # the family's id
     device: Device
@@ -107,14 +108,14 @@ class Machine(NamedTuple):
         return f"1x{self.domain_nodes * self.devices}" if self.domain_nodes else None
 
 
-class Offer(NamedTuple):
+class Offer(Record):
     """How a family stands on one target."""
 
     caveat: str | None
     cannot: dict[str, str]  # a way to get capacity → why not, on this target alone
 
 
-class Accelerator(NamedTuple):
+class Accelerator(Record):
     id: str
     title: str
     machines: dict[str, Machine]

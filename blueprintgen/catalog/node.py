@@ -1,13 +1,14 @@
 """The `node:` block of an accelerator: what its Compute Engine nodes boot and install."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 from blueprintgen.catalog import versions
 from blueprintgen.catalog.machines import Accelerator, Fabric, Machine
 from blueprintgen.cloud.instances import BOOT_DISK_GIB
+from blueprintgen.records import Record
 
 
-class BootImage(NamedTuple):
+class BootImage(Record):
     """A public image, by exactly one of `name` and `family`."""
 
     project: str
@@ -27,7 +28,7 @@ class BootImage(NamedTuple):
         return f"{self.project}/{self.name or f'family/{self.family}'}"
 
 
-class ImageBuilder(NamedTuple):
+class ImageBuilder(Record):
     """The VM that builds an image. It has the nodes' architecture, and needs no GPU."""
 
     machine_type: str
@@ -35,7 +36,7 @@ class ImageBuilder(NamedTuple):
     disk_gib: int = BOOT_DISK_GIB  # also the default, and the least, for the nodes
 
 
-class NodeFacts(NamedTuple):
+class NodeFacts(Record):
     image: BootImage  # what plain VMs boot, and what every build starts from
     builder: ImageBuilder
     components: tuple[str, ...]  # names from plan/components.py, in any order

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator, Mapping
 from functools import cache
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from blueprintgen import yamlfile
 from blueprintgen.prose import did_you_mean, listed
+from blueprintgen.records import Record
 from blueprintgen.resources import PRESETS
 
 Section = Literal["cluster", "partition"]
@@ -46,13 +47,13 @@ _FORMATS = {
 _WAYS_TO_PREEMPT = {"off", "cluster", "cancel", "requeue", "suspend", "on"}
 
 
-class Setting(NamedTuple):
+class Setting(Record):
     name: str
     kind: str  # a heading in presets/slurm-settings.yaml
     words: tuple[str, ...] = ()
 
 
-class Fault(NamedTuple):
+class Fault(Record):
     keys: tuple[str, ...]  # the settings that cause it, as `spelling` gives them
     message: str
     remedy: str

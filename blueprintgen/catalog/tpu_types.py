@@ -3,16 +3,16 @@
 import re
 from collections.abc import Iterator
 from math import log
-from typing import NamedTuple
 
 from blueprintgen import catalog
 from blueprintgen.catalog import Accelerator, Machine
 from blueprintgen.cloud import tpu
 from blueprintgen.findings import Position, refusal
 from blueprintgen.prose import listed
+from blueprintgen.records import Record
 
 
-class TpuType(NamedTuple):
+class TpuType(Record):
     family: Accelerator
     machine: Machine
     topology: str

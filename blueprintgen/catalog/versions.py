@@ -3,13 +3,14 @@
 import re
 from collections.abc import Mapping
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from blueprintgen import yamlfile
+from blueprintgen.records import Record
 from blueprintgen.resources import PRESETS
 
 
-class Entry(NamedTuple):
+class Entry(Record):
     source: str
     checked: str | None  # a date
     version: str = ""
@@ -30,7 +31,7 @@ class Entry(NamedTuple):
         return None
 
 
-class Hole(NamedTuple):
+class Hole(Record):
     advisory: str
     fix: str
 

@@ -16,6 +16,7 @@ from blueprintgen.cli.blueprint_options import (
 from blueprintgen.cli.printing import format_option, print_json, visible
 from blueprintgen.preflight.endpoint import Endpoint, parse_endpoint
 from blueprintgen.preflight.results import CheckResult, CheckStatus, checked_nothing
+from blueprintgen.records import asdict
 
 _COLOURS = {CheckStatus.PASS: "green", CheckStatus.FAIL: "red", CheckStatus.UNKNOWN: "yellow"}
 _NOTHING_CHECKED = 3
@@ -59,7 +60,7 @@ def command(
     print_release_notice(built)
     results = _ask(built, endpoint, started)
     if output_format == "json":
-        print_json([result._asdict() for result in results])
+        print_json([asdict(result) for result in results])
     elif not checked_nothing(results):
         _print_results(results)
     if checked_nothing(results):

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 import click
 
 from blueprintgen.catalog.targets import TargetId
 from blueprintgen.cli.printing import print_findings
 from blueprintgen.findings import InputError, Position
+from blueprintgen.records import Record
 from blueprintgen.spec.layers import node_of
 from blueprintgen.spec.loading import load_spec
 from blueprintgen.spec.model import Spec
@@ -21,7 +21,7 @@ _ANSWER = Position("your answer")
 _LATER = "Enter to leave it for later"
 
 
-class _Question(NamedTuple):
+class _Question(Record):
     key: str
     text: str
     default: object = ""

@@ -1,9 +1,9 @@
 """The forms in which people name a reservation."""
 
 import re
-from typing import NamedTuple
 
 from blueprintgen.cloud.names import PROJECT, RESOURCE_NAME, ZONE
+from blueprintgen.records import Record
 
 _PART = "[-a-z0-9]+"
 _FORM = (
@@ -14,7 +14,7 @@ _FORM = (
 )
 
 
-class Reservation(NamedTuple):
+class Reservation(Record):
     name: str
     project: str | None = None  # the owner of a shared one
     zone: str | None = None

@@ -5,7 +5,8 @@ docs.cloud.google.com. Sizes are in GiB.
 """
 
 from enum import StrEnum
-from typing import NamedTuple
+
+from blueprintgen.records import Record
 
 Sizes = tuple[range, ...]
 
@@ -17,7 +18,7 @@ class StorageType(StrEnum):
     NFS = "nfs"
 
 
-class FilestoreTier(NamedTuple):
+class FilestoreTier(Record):
     sizes: Sizes
     prefix: int  # of its reserved range
     regional: bool = False

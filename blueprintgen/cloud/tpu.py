@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 from math import log, prod
-from typing import NamedTuple
+
+from blueprintgen.records import Record
 
 Shape = tuple[int, ...]
 _CUBE_SIDE = 4
@@ -20,7 +21,7 @@ def chips(topology: str) -> int:
     return prod(parse_shape(topology) or (0,))
 
 
-class Topologies(NamedTuple):
+class Topologies(Record):
     """The slices that one machine type forms: those named, and those built of 4x4x4 cubes."""
 
     named: tuple[str, ...] = ()
@@ -46,7 +47,7 @@ class Topologies(NamedTuple):
                     yield "x".join(str(side * _CUBE_SIDE) for side in (a, b, c))
 
 
-class TypeNames(NamedTuple):
+class TypeNames(Record):
     """How a family's accelerator types are spelt: a prefix, a hyphen and a number or a topology."""
 
     prefixes: tuple[str, ...]

@@ -2,13 +2,13 @@
 
 import shlex
 from pathlib import Path
-from typing import NamedTuple
 
 from blueprintgen.generation.folder import BLUEPRINT, DEPLOYMENTS
 from blueprintgen.plan.model import Plan
+from blueprintgen.records import Record
 
 
-class Commands(NamedTuple):
+class Commands(Record):
     """Each starts with `cd`, as gcluster finds local modules from the working directory."""
 
     blanks: str  # for --vars

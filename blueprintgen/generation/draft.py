@@ -12,6 +12,7 @@ from blueprintgen.findings import Finding, InputError, Severity, error
 from blueprintgen.generation.folder import BLUEPRINT
 from blueprintgen.plan.model import Plan
 from blueprintgen.plan.values import terraform_module
+from blueprintgen.records import replace
 from blueprintgen.render.lines import Line, text_of
 from blueprintgen.render.templates import render_blueprint
 
@@ -68,7 +69,8 @@ def draft_of(plan: Plan, folder: Path, toolkit: Path | None = None) -> Draft:
     edited = tree.split(text)
     overrides.apply(edited, spec, plan.site.state, read)
     built = pruning.prune(edited, plain, read)
-    plan = plan._replace(
+    plan = replace(
+        plan,
         variables=tuple(each for each in plan.variables if each.name in built.variables),
         groups=tuple(group.name for group in built.groups),
     )
@@ -80,8 +82,8 @@ def _with_own_modules(plan: Plan, built: Blueprint) -> Plan:
     own = (each for each in built.modules.values() if own_interface(each.source))
     names = sorted({module.source.rpartition("/")[2] for module in own})
     files = [file for file in plan.files if not file.path.startswith("terraform/")]
-    return plan._replace(
-        files=(*files, *(file for name in names for file in terraform_module(name)))
+    return replace(
+        plan, files=(*files, *(file for name in names for file in terraform_module(name)))
     )
 
 

@@ -4,12 +4,13 @@ import os
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from blueprintgen.findings import Finding, InputError, Position, Severity, error, refusal
 from blueprintgen.generation import guard, update
 from blueprintgen.generation.update import Options
 from blueprintgen.prose import brief
+from blueprintgen.records import Record, replace
 from blueprintgen.spec import lock
 from blueprintgen.spec.neighbours import Neighbourhood
 
@@ -20,7 +21,7 @@ _FEWEST_FOR_WORKERS = 16  # below this, starting the processes takes longer than
 _SPECS_AT_A_TIME = 4
 
 
-class Run(NamedTuple):
+class Run(Record):
     """What became of one spec. It is small, as it travels between processes."""
 
     folder: Path
@@ -53,7 +54,7 @@ def generate(specs: Sequence[Path], options: Options) -> Iterator[Run]:
         return
     from concurrent.futures import ProcessPoolExecutor
 
-    checking = partial(_run, options._replace(check=True))
+    checking = partial(_run, replace(options, check=True))
     with ProcessPoolExecutor(workers) as pool:
         if options.check:
             yield from pool.map(checking, specs, chunksize=_SPECS_AT_A_TIME)
@@ -66,13 +67,13 @@ def generate(specs: Sequence[Path], options: Options) -> Iterator[Run]:
 
 def _with_consent(specs: Sequence[Path], options: Options) -> Iterator[Run]:
     """`--replace` is for the one cluster whose outcome it changes."""
-    without = options._replace(replace=())
-    plain = list(generate(specs, without._replace(check=True)))
+    without = replace(options, replace=())
+    plain = list(generate(specs, replace(without, check=True)))
     covered = [
         spec
         for spec, run in zip(specs, plain, strict=True)
         if (run.is_refused or guard.NAT in options.replace)
-        and _outcome(_run(options._replace(check=True), spec)) != _outcome(run)
+        and _outcome(_run(replace(options, check=True), spec)) != _outcome(run)
     ]
     if len(covered) > 1:
         message = f"--replace would cover {brief([spec.parent for spec in covered])}"
@@ -111,9 +112,9 @@ def _run(options: Options, spec: Path) -> Run:
         notices=outcome.plan.workload.notices,
     )
     if not options.check:
-        return run._replace(written=outcome.changed, changes=outcome.changes)
+        return replace(run, written=outcome.changed, changes=outcome.changes)
     remedy = "Run `blueprintgen generate`, and commit the result."
     places = (Position(str(path)) for path in outcome.changed)
-    return run._replace(
-        stale=tuple(error("stale-output", at, "it is out of date", remedy) for at in places)
+    return replace(
+        run, stale=tuple(error("stale-output", at, "it is out of date", remedy) for at in places)
     )

@@ -3,17 +3,17 @@
 import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 from blueprintgen.findings import Finding, Position, error, warning
 from blueprintgen.prose import did_you_mean
+from blueprintgen.records import Record, replace
 
 ALL = "all"
 NAT = "nat_addresses"
 RULE = "would-replace"
 
 
-class Loss(NamedTuple):
+class Loss(Record):
     names: tuple[str, ...]  # for `--replace`, the best first
     at: Position
     message: str
@@ -29,7 +29,7 @@ def named(losses: Iterable[Loss]) -> list[Loss]:
         names = [name for name in loss.names if name not in taken]
         names = names or [f"{loss.names[0]}/{len(found) + 1}"]
         taken.update(names)
-        found.append(loss._replace(names=tuple(names)))
+        found.append(replace(loss, names=tuple(names)))
     return found
 
 

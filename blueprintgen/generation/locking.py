@@ -1,11 +1,11 @@
 """What the lock records of a blueprint."""
 
-from dataclasses import replace
 from ipaddress import IPv4Network
 
 from blueprintgen.blueprint import Blueprint
 from blueprintgen.generation.draft import Draft
 from blueprintgen.plan.addresses import existing_ranges
+from blueprintgen.records import replace
 from blueprintgen.report.totals import totals
 from blueprintgen.spec.lock import FileSystem, Identity, Lock
 from blueprintgen.spec.model import Spec

@@ -17,6 +17,7 @@ from blueprintgen.generation.protection import lifting_key
 from blueprintgen.impact import Change, Impact
 from blueprintgen.impact.summary import describe
 from blueprintgen.prose import listed
+from blueprintgen.records import replace
 from blueprintgen.spec.lock import Identity, Lock
 from blueprintgen.spec.model import Spec
 
@@ -59,7 +60,7 @@ def losses(live: Live, new: Lock, draft: Draft, changes: Sequence[Change]) -> It
         loss = _of_data(module, change, live, draft, is_only_one=counts[module] == 1)
         # Nothing is deleted then, so nobody must be told to lift the live cluster's protection.
         left = f"{change.resource or module} stays with the old cluster, and the new one's is empty"
-        yield loss._replace(message=left, first="") if stays else loss
+        yield replace(loss, message=left, first="") if stays else loss
     if not live.is_as_generated:
         yield from _of_locked_storage(live.lock.identity, new.identity, spec, gone)
 

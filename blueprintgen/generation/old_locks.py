@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 
 from blueprintgen.blueprint import Blueprint
 from blueprintgen.blueprint.model import Role
 from blueprintgen.cloud.storage import StorageType
 from blueprintgen.plan.pins import image_purpose
 from blueprintgen.plan.versions import as_pin, software_purpose
+from blueprintgen.records import replace
 from blueprintgen.spec.lock import Lock, Pin
 
 # Where the public images came from while locks had no pins.

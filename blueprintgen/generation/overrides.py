@@ -8,6 +8,7 @@ from blueprintgen.findings import Finding, Position, error, refusal, refuse_any
 from blueprintgen.generation.adding import add_to_entry, expression_in
 from blueprintgen.plan.state import State
 from blueprintgen.prose import did_you_mean
+from blueprintgen.records import replace
 from blueprintgen.render import quoting
 from blueprintgen.render.lines import Line
 from blueprintgen.render.tree import (
@@ -55,7 +56,7 @@ def _with_copies(spec: Spec) -> Iterator[Override]:
         yield override
         shared = override.key in ("project_id", "sql_instance_name", "deletion_protection")
         if shared and spec.slurm.has_database and override.matches("accounting"):
-            yield override._replace(target="accounting_protection")
+            yield replace(override, target="accounting_protection")
 
 
 def set_use(module: ModuleText, used: list[Node], at: Position | None) -> None:

@@ -1,7 +1,7 @@
 """The keys of the spec that lift a cluster's protections from deletion."""
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Any
 
 from blueprintgen.blueprint import Blueprint
 from blueprintgen.blueprint.controls import is_protected
@@ -9,12 +9,13 @@ from blueprintgen.blueprint.kinds import ModuleKind
 from blueprintgen.blueprint.module import Module
 from blueprintgen.generation.locking import storage_module
 from blueprintgen.prose import listed
+from blueprintgen.records import Record
 from blueprintgen.spec.model import Spec
 
 _KEY = "deletion_protection"
 
 
-class Protections(NamedTuple):
+class Protections(Record):
     what: str
     spec: dict[str, Any]  # the lines that lift them all
     is_all_storage: bool

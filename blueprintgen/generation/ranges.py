@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from ipaddress import IPv4Network
-from typing import NamedTuple
 
 from blueprintgen.blueprint import Blueprint
 from blueprintgen.blueprint.model import AddressRange
@@ -10,10 +9,11 @@ from blueprintgen.findings import Finding, error, warning
 from blueprintgen.generation.draft import Draft
 from blueprintgen.generation.live import Live
 from blueprintgen.plan.addresses import OverriddenRanges, taken_space
+from blueprintgen.records import Record
 from blueprintgen.spec.neighbours import Neighbour
 
 
-class FinalRanges(NamedTuple):
+class FinalRanges(Record):
     overridden: OverriddenRanges
     dropped: frozenset[str]  # planned, but no module is left that has them
     warnings: tuple[Finding, ...]

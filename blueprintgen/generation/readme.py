@@ -14,6 +14,7 @@ from blueprintgen.generation.gaps import gaps
 from blueprintgen.generation.protection import protections
 from blueprintgen.plan.site_steps import caveats, restore_commands, sharing, site_steps
 from blueprintgen.plan.values import Stage, Step
+from blueprintgen.records import asdict, replace
 from blueprintgen.render.templates import render
 
 
@@ -41,7 +42,7 @@ def render_readme(draft: Draft) -> str:
         report=_report(draft),
         # The README must not depend on where the repository lies.
         commands=commands(plan, "THIS_FOLDER"),
-        **site._asdict(),
+        **asdict(site),
     )
 
 
@@ -94,4 +95,4 @@ def _follow(step: Step, renamed: dict[str, str]) -> Step:
     def follow(command: str) -> str:
         return " ".join(renamed.get(word, word) for word in command.split(" "))
 
-    return step._replace(commands=tuple(map(follow, step.commands)))
+    return replace(step, commands=tuple(map(follow, step.commands)))

@@ -2,9 +2,8 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from blueprintgen import blueprint, rules, yamlfile
 from blueprintgen.blueprint import Blueprint
@@ -22,6 +21,7 @@ from blueprintgen.plan.addresses import OverriddenRanges
 from blueprintgen.plan.model import Plan
 from blueprintgen.plan.pins import Pins
 from blueprintgen.plan.planning import make_plan
+from blueprintgen.records import Record, replace
 from blueprintgen.render.starter import render_spec
 from blueprintgen.render.templates import render_file
 from blueprintgen.spec import lock
@@ -40,7 +40,7 @@ SPEC_NAME = "cluster.yaml"
 _KEEP_LINE_ENDINGS = "# These run on Linux, so git must not change their line endings.\n* -text\n"
 
 
-class Outcome(NamedTuple):
+class Outcome(Record):
     folder: Path
     plan: Plan
     built: Blueprint  # with a stand-in for each blank
@@ -50,7 +50,7 @@ class Outcome(NamedTuple):
     changes: tuple["Change", ...] | None  # to the live cluster; None with nothing to compare
 
 
-class Options(NamedTuple):
+class Options(Record):
     check: bool = False
     force: bool = False
     replace: tuple[str, ...] = ()
@@ -92,7 +92,7 @@ def _new_spec(asked: Mapping, path: Path) -> Spec:
     if spec.source.of(("toolkit", "version")).node:
         return spec
     # As `render_spec` writes it.
-    return spec._replace(toolkit=spec.toolkit._replace(version=VERIFIED[-1]))
+    return replace(spec, toolkit=replace(spec.toolkit, version=VERIFIED[-1]))
 
 
 def default_folder(asked: Mapping) -> Path:
@@ -112,7 +112,7 @@ def _update(
     spec: Spec, folder: Path, first: dict[str, str], options: Options, neighbourhood: Neighbourhood
 ) -> Outcome:
     refuse_any(_unknown_rules(spec))
-    spec = spec._replace(enforce=tuple(map(rules.canonical_id, spec.enforce)))
+    spec = replace(spec, enforce=tuple(map(rules.canonical_id, spec.enforce)))
     live = _read_live(folder, options)
     old_lock = live.lock if live else None
     idle_patterns = list(unmatched(spec, folder, is_new=live is None))

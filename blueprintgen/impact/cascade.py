@@ -10,6 +10,7 @@ from blueprintgen.impact.change import Effect, Impact
 from blueprintgen.impact.edits import Edit
 from blueprintgen.impact.effects import effect_of, is_known_module, removal_of
 from blueprintgen.impact.table import NOT_KNOWN, BuiltModule, ModuleEdit
+from blueprintgen.records import Record, replace
 
 _SUBNET_IN_USE = Effect(
     Impact.REPLACE,
@@ -17,12 +18,13 @@ _SUBNET_IN_USE = Effect(
     "recreates them.",
     recreates=True,
 )
-_NEW_IMAGE_IN_FAMILY = machines.NEW_VMS._replace(
-    why=f"The module follows the newest image of the family. {machines.NEW_VMS.why}"
+_NEW_IMAGE_IN_FAMILY = replace(
+    machines.NEW_VMS,
+    why=f"The module follows the newest image of the family. {machines.NEW_VMS.why}",
 )
 
 
-class ModulePair(NamedTuple):
+class ModulePair(Record):
     """A module in both blueprints."""
 
     old: BuiltModule

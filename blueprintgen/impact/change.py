@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from blueprintgen.blueprint.values import Plain
+from blueprintgen.records import Record
 
 
 class Impact(StrEnum):
@@ -22,7 +23,7 @@ class Impact(StrEnum):
         return list(Impact).index(self)
 
 
-class Effect(NamedTuple):
+class Effect(Record):
     impact: Impact
     why: str  # never holds a user's text
     changes_outputs: bool = False  # the module's outputs change, in ways that the files do not show

@@ -13,6 +13,7 @@ from blueprintgen.impact.edits import Edit, edits, plain_at
 from blueprintgen.impact.effects import effect_of, takes_labels, unless_blank
 from blueprintgen.impact.releases import is_measured
 from blueprintgen.impact.table import UPDATED, ModuleEdit, built_modules
+from blueprintgen.records import replace
 
 _NEW_STATE = Effect(
     Impact.REPLACE,
@@ -96,7 +97,7 @@ def _effects_of_renaming(old: Blueprint) -> Iterator[tuple[str | None, Effect]]:
         if takes_labels(built.module):
             effect = effect_of(ModuleEdit(built, built, Edit.of("labels")))
             why = f"The name is a label on every resource. {effect.why}"
-            effects[module_id] = effect._replace(why=why)
+            effects[module_id] = replace(effect, why=why)
     losses = [(name, effect) for name, effect in effects.items() if effect.impact is Impact.DESTROY]
     yield from losses
     if not losses:

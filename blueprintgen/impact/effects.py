@@ -7,6 +7,7 @@ from blueprintgen.impact import gke, machines, networks, own_modules, slurm, sto
 from blueprintgen.impact.change import Effect, Impact
 from blueprintgen.impact.edits import Edit, canonical_json
 from blueprintgen.impact.table import DELETED, BuiltModule, EffectTable, ModuleEdit, apply
+from blueprintgen.records import replace
 
 TABLES = {
     **networks.TABLES,
@@ -18,7 +19,7 @@ TABLES = {
 }
 
 _THIRD_PARTY = EffectTable(
-    {}, removed=DELETED._replace(why=f"{DELETED.why} Whether that holds data is not known.")
+    {}, removed=replace(DELETED, why=f"{DELETED.why} Whether that holds data is not known.")
 )
 _BLANK = Effect(
     Impact.UNKNOWN,

@@ -28,6 +28,7 @@ from blueprintgen.impact.table import (
     if_set,
     protection,
 )
+from blueprintgen.records import replace
 
 NEW_CLUSTER = Effect(
     Impact.DESTROY,
@@ -37,7 +38,7 @@ NEW_CLUSTER = Effect(
 )
 _NEW_POOL = Effect(Impact.REPLACE, "The node pool is deleted, and its pods end.", recreates=True)
 # A pool that the cluster's own module builds.
-_NEW_SYSTEM_POOL = _NEW_POOL._replace(recreates=False)
+_NEW_SYSTEM_POOL = replace(_NEW_POOL, recreates=False)
 _RENAMED_POOL = Effect(
     Impact.REPLACE,
     "The module numbers its pools only when it has several, so the pool is renamed.",
@@ -87,7 +88,7 @@ _OWN_PROVIDER = (
     "The module configures its own provider, so Terraform refuses to plan without it: first run "
     "`terraform destroy -target=module.ID` in its group's folder."
 )
-ALL_UNINSTALLED = UNINSTALLED._replace(why=f"{UNINSTALLED.why} {_OWN_PROVIDER}")
+ALL_UNINSTALLED = replace(UNINSTALLED, why=f"{UNINSTALLED.why} {_OWN_PROVIDER}")
 _GATEWAY_GONE = Effect(
     Impact.REPLACE, "Helm uninstalls the gateway's CRDs, which deletes every InferencePool."
 )
@@ -233,8 +234,8 @@ TABLES = {
         },
         removed=NEW_CLUSTER,
     ),
-    ModuleKind.PRE_EXISTING_GKE_CLUSTER: LOOKUP._replace(
-        rules={"project_id cluster_name region": PASSED_ON._replace(changes_outputs=True)}
+    ModuleKind.PRE_EXISTING_GKE_CLUSTER: replace(
+        LOOKUP, rules={"project_id cluster_name region": replace(PASSED_ON, changes_outputs=True)}
     ),
     # modules/compute/gke-node-pool; container_node_pool and the provider's node_config.go.
     ModuleKind.GKE_NODE_POOL: EffectTable(
@@ -278,7 +279,7 @@ TABLES = {
     # modules/file-system/gke-persistent-volume.
     ModuleKind.GKE_PERSISTENT_VOLUME: EffectTable(
         {"labels": UPDATED, "cluster_id": _VOLUME_GONE},
-        removed=_VOLUME_GONE._replace(why=f"{_VOLUME_GONE.why} {_OWN_PROVIDER}"),
+        removed=replace(_VOLUME_GONE, why=f"{_VOLUME_GONE.why} {_OWN_PROVIDER}"),
         otherwise=_NEW_VOLUME,
     ),
     # terraform/pod-access, beside the blueprint.

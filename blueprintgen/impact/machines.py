@@ -18,6 +18,7 @@ from blueprintgen.impact.table import (
     by_size,
     if_set,
 )
+from blueprintgen.records import replace
 
 REBUILD = Effect(
     Impact.REBUILD_IMAGE, "Packer must build the image again. Running machines keep the old one."
@@ -138,7 +139,7 @@ TABLES = {
     # modules/scripts/startup-script. A new script is judged by the modules that use it.
     ModuleKind.STARTUP_SCRIPT: EffectTable(
         {"labels bucket_viewers debug_file": UPDATED},
-        removed=PASSED_ON._replace(changes_outputs=True),
+        removed=replace(PASSED_ON, changes_outputs=True),
         otherwise=NEW_SCRIPT,
     ),
     ModuleKind.DASHBOARD: EffectTable({}, removed=UPDATED, otherwise=UPDATED),

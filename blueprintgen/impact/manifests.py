@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Collection, Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from blueprintgen import kubernetes, yamlfile
 from blueprintgen.blueprint.document import GENERATED_HEADER
@@ -18,6 +18,7 @@ from blueprintgen.impact.change import Change, Effect, Impact
 from blueprintgen.impact.edits import canonical_json
 from blueprintgen.impact.files import Files, staged
 from blueprintgen.impact.objects import KubernetesObject, Objects
+from blueprintgen.records import Record
 
 _NOT_READ = Effect(
     Impact.UNKNOWN,
@@ -26,7 +27,7 @@ _NOT_READ = Effect(
 _SUFFIXES = (".yaml", ".yml", ".tftpl")  # of the files that the module takes from a folder
 
 
-class Release(NamedTuple):
+class Release(Record):
     """A Helm release of plain objects."""
 
     setting: str
@@ -52,7 +53,7 @@ class Release(NamedTuple):
         )
 
 
-class _Contents(NamedTuple):
+class _Contents(Record):
     objects: dict[str, KubernetesObject]
     unread: list[str]  # documents that are not plain YAML, and files that are missing
 

@@ -6,10 +6,11 @@ Kueue 0.17, JobSet 0.10 and NVIDIA's DRA driver.
 
 import re
 from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 from blueprintgen.impact.change import Effect, Impact
 from blueprintgen.kubernetes import field
+from blueprintgen.records import Record
 
 _IMMUTABLE = {
     "AdmissionCheck": "spec.controllerName",
@@ -111,7 +112,7 @@ _REMOVALS = {
 }
 
 
-class KubernetesObject(NamedTuple):
+class KubernetesObject(Record):
     name: str  # such as persistentvolumeclaim/default/db
     body: dict[str, Any]
     is_generated: bool  # by blueprintgen

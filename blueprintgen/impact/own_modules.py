@@ -18,6 +18,7 @@ from blueprintgen.impact.table import (
     if_set,
     protection,
 )
+from blueprintgen.records import replace
 
 _NEW_GROUP = Effect(Impact.REPLACE, "The instance group is deleted, with its VMs.", recreates=True)
 _NEW_POLICY = Effect(
@@ -94,17 +95,19 @@ TABLES = {
         ),
         _HARMLESS,
     ),
-    ModuleKind.BUCKET_ACCESS: _HARMLESS._replace(
-        rules={"members readers": gke.grants("members", "readers")}
+    ModuleKind.BUCKET_ACCESS: replace(
+        _HARMLESS, rules={"members readers": gke.grants("members", "readers")}
     ),
     # Its vault is left in place, with the backups.
-    ModuleKind.FILESTORE_BACKUPS: _HARMLESS._replace(
-        rules={"retention_days": by_direction(UPDATED, _FEWER_BACKUPS)}, removed=storage.NO_BACKUPS
+    ModuleKind.FILESTORE_BACKUPS: replace(
+        _HARMLESS,
+        rules={"retention_days": by_direction(UPDATED, _FEWER_BACKUPS)},
+        removed=storage.NO_BACKUPS,
     ),
-    ModuleKind.DATABASE_PROTECTION: _HARMLESS._replace(rules={"deletion_protection": protection}),
-    ModuleKind.ALERTS: _HARMLESS._replace(removed=_NO_ALERTS),
+    ModuleKind.DATABASE_PROTECTION: replace(_HARMLESS, rules={"deletion_protection": protection}),
+    ModuleKind.ALERTS: replace(_HARMLESS, removed=_NO_ALERTS),
     # The snapshots stay, whatever happens to their schedule.
-    ModuleKind.DISK_SNAPSHOTS: _HARMLESS._replace(removed=storage.NO_BACKUPS),
+    ModuleKind.DISK_SNAPSHOTS: replace(_HARMLESS, removed=storage.NO_BACKUPS),
     # terraform/internal-address; compute_address, all of whose fields force a new one.
     ModuleKind.INTERNAL_ADDRESS: EffectTable(
         {}, removed=UNUSED, otherwise=_NEW_ADDRESS, new_code=UPDATED

@@ -18,6 +18,7 @@ from blueprintgen.impact.table import (
     if_set,
     protection,
 )
+from blueprintgen.records import replace
 
 _FILES_LOST = Effect(
     Impact.DESTROY,
@@ -25,8 +26,9 @@ _FILES_LOST = Effect(
     changes_outputs=True,
     recreates=True,
 )
-_PROTECTED = _FILES_LOST._replace(
-    why=f"{_FILES_LOST.why} While its deletion protection is on, the deploy fails instead."
+_PROTECTED = replace(
+    _FILES_LOST,
+    why=f"{_FILES_LOST.why} While its deletion protection is on, the deploy fails instead.",
 )
 _OBJECTS_LOST = Effect(
     Impact.DESTROY,
@@ -202,7 +204,7 @@ TABLES = {
         removed=_DATA_LOST,
         new_code=UPDATED,
     ),
-    ModuleKind.PRE_EXISTING_NETWORK_STORAGE: LOOKUP._replace(otherwise=NEW_MOUNT),
+    ModuleKind.PRE_EXISTING_NETWORK_STORAGE: replace(LOOKUP, otherwise=NEW_MOUNT),
     **{
         kind: EffectTable({settings: _DATA_LOST}, removed=_DATA_LOST)
         for kind, settings in _OTHER_STORES.items()

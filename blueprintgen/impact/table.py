@@ -6,7 +6,7 @@ newest that it allows. A comment above each names its sources: a Toolkit path, a
 """
 
 from collections.abc import Callable
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from blueprintgen.blueprint.controls import is_protected
 from blueprintgen.blueprint.model import Blueprint, Network, NodeGroup
@@ -14,9 +14,10 @@ from blueprintgen.blueprint.module import Module
 from blueprintgen.blueprint.quota import devices_of
 from blueprintgen.impact.change import Effect, Impact
 from blueprintgen.impact.edits import Edit, canonical
+from blueprintgen.records import Record
 
 
-class BuiltModule(NamedTuple):
+class BuiltModule(Record):
     """A module, with what it builds."""
 
     module: Module
@@ -33,7 +34,7 @@ def built_modules(blueprint: Blueprint) -> dict[str, BuiltModule]:
     return modules
 
 
-class ModuleEdit(NamedTuple):
+class ModuleEdit(Record):
     old: BuiltModule
     new: BuiltModule
     edit: Edit
@@ -65,7 +66,7 @@ UNPROTECTED = Effect(
 _PROTECTED = Effect(Impact.IN_PLACE, "Deletion protection is turned on, and nothing stops.")
 
 
-class EffectTable(NamedTuple):
+class EffectTable(Record):
     # Each key lists settings. `a.b` is the key b inside a, and beats a rule for all of a.
     rules: dict[str, EffectRule]
     removed: EffectRule = DELETED

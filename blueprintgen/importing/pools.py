@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from blueprintgen import catalog
 from blueprintgen.blueprint.gke import slice_nodes
@@ -20,6 +19,7 @@ from blueprintgen.importing.proposal import (
 )
 from blueprintgen.importing.refusals import no_preset
 from blueprintgen.plan.targets.gke.node_pools import TAINT_EFFECTS
+from blueprintgen.records import Record, replace
 from blueprintgen.spec.model import MAIN
 
 # In the order in which they decide the target, each with the ending of its module's id.
@@ -50,7 +50,7 @@ _KEYS_WITHOUT_BLANKS = ("machine_type", "topology", "nodes", "slices")  # ranges
 _PoolKeys = dict[str, tuple[object, tuple[str, ...]]]
 
 
-class ImportedPool(NamedTuple):
+class ImportedPool(Record):
     name: str
     family: Accelerator | None
     groups: list[NodeGroup]  # several, where the source has a module for each slice or zone
@@ -91,11 +91,11 @@ def _pools(source: Blueprint, groups: list[NodeGroup], target: TargetId) -> list
     if not able:
         return []
     main = max(able, key=lambda pool: (pool.name == MAIN, _weight(pool.groups[0])))
-    pools = [main._replace(name=MAIN)]
+    pools = [replace(main, name=MAIN)]
     for pool in found:
         if pool is not main:
             taken = (*_NOT_POOL_NAMES, *(each.name for each in pools))
-            pools.append(pool._replace(name=unique_name(pool.name, taken, 14)))
+            pools.append(replace(pool, name=unique_name(pool.name, taken, 14)))
     return pools
 
 

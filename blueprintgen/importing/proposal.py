@@ -12,6 +12,7 @@ from blueprintgen.blueprint.model import Blueprint
 from blueprintgen.blueprint.module import Module, Origin
 from blueprintgen.findings import Position, refusal
 from blueprintgen.importing.written import WrittenText
+from blueprintgen.records import Record
 
 SITE = "site"  # the folder for the user's own scripts
 UNUSED = f"{SITE}/unused"  # for those that the new cluster does not run
@@ -42,7 +43,7 @@ class Decision(NamedTuple):
     losses: tuple[str, ...]  # the reasons for the parts that are dropped
 
 
-class SpecEntry(NamedTuple):
+class SpecEntry(Record):
     value: Any
     origins: tuple[SettingId, ...]
 

@@ -8,6 +8,7 @@ from blueprintgen.blueprint import Blueprint
 from blueprintgen.generation import update
 from blueprintgen.importing.proposal import Decision
 from blueprintgen.plan.values import Step
+from blueprintgen.records import Record
 
 
 class ImportRequest(NamedTuple):
@@ -20,7 +21,7 @@ class ImportRequest(NamedTuple):
     reuse: bool
 
 
-class Imported(NamedTuple):
+class Imported(Record):
     outcome: update.Outcome
     decisions: list[Decision]
     checks: list[str]

@@ -5,7 +5,6 @@ import shlex
 from collections.abc import Iterator
 from itertools import takewhile
 from pathlib import PurePosixPath
-from typing import NamedTuple
 
 from blueprintgen.blueprint.kinds import ModuleKind
 from blueprintgen.blueprint.module import Module
@@ -37,6 +36,7 @@ from blueprintgen.importing.values import (
 )
 from blueprintgen.plan.runners import HOME
 from blueprintgen.prose import brief, listed
+from blueprintgen.records import Record, replace
 from blueprintgen.spec.site import CONTROLLER, LOGIN, When
 
 _SCRATCH = "/mnt/localssd"
@@ -44,7 +44,7 @@ _NOT_NEEDED = "the preset's image has no need of it"
 _BUILD_FILES = ("startup_script_file", "shell_scripts", "ansible_playbooks")
 
 
-class _Use(NamedTuple):
+class _Use(Record):
     """A setting whose script runs on some machines."""
 
     module: Module
@@ -58,7 +58,7 @@ def import_scripts(proposal: Proposal, pools: list[ImportedPool], own_image: set
     """`own_image` has the machines that boot an image of the user's."""
     source = proposal.source
     uses = [
-        use._replace(on_own_image=not own_image.isdisjoint(use.machines))
+        replace(use, on_own_image=not own_image.isdisjoint(use.machines))
         for use in _uses(proposal, pools)
     ]
     everywhere = {machine for use in uses for machine in use.machines}
@@ -228,7 +228,7 @@ def _add_script(
             name, text = _as_script(runner, text)
     except NotCarriedError:
         return False
-    _add(proposal, use._replace(when=when or use.when), (script, "runners"), name, text, found)
+    _add(proposal, replace(use, when=when or use.when), (script, "runners"), name, text, found)
     return True
 
 

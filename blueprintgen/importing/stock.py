@@ -7,9 +7,9 @@ import hashlib
 import json
 import re
 from functools import cache
-from typing import NamedTuple
 
 from blueprintgen.blueprint import history
+from blueprintgen.records import Record
 
 HASHES = history.VERSIONS.with_name("scripts.txt")  # written by stock_update.py
 HOW_IT_RUNS = ("type", "destination", "filename", "args")
@@ -53,7 +53,7 @@ PUBLIC_IMAGE_PROJECTS = (
 PREBUILT_IMAGE_PROJECT = "advanced-compute-images"
 
 
-class Script(NamedTuple):
+class Script(Record):
     text: str  # as it is written, with its expressions
     how: tuple[str, ...] = ()  # the values of `HOW_IT_RUNS`, for a runner or a hook
 

@@ -1,17 +1,17 @@
 """`access`: the grants that logging in takes. And the new file systems that users may write to."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from blueprintgen.plan.additions import extended
 from blueprintgen.plan.runners import Startup
 from blueprintgen.plan.values import Account, Expression, Stage, Step
 from blueprintgen.prose import listed
+from blueprintgen.records import Record
 from blueprintgen.spec.model import Spec
 from blueprintgen.spec.slurm import STATE_STORE
 
 
-class Reach(NamedTuple):
+class Reach(Record):
     """What one kind of member logs in to."""
 
     accounts: Sequence[Account]  # of those VMs
@@ -19,7 +19,7 @@ class Reach(NamedTuple):
     created: Sequence[Expression] = ()  # outputs that change when one of them is replaced
 
 
-class LoginGrant(NamedTuple):
+class LoginGrant(Record):
     """A `login-access` module."""
 
     id: str

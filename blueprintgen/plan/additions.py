@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import PurePosixPath
 
 from blueprintgen.plan.runners import Startup, placed, variables
+from blueprintgen.records import replace
 
 
 def extended(
@@ -18,6 +19,6 @@ def extended(
     lines = variables("", settings or {}).content or ""
     if step:
         lines += f'START="{PurePosixPath(step).stem} $START"\n'
-    environment = environment._replace(content=f"{environment.content}{lines}")
+    environment = replace(environment, content=f"{environment.content}{lines}")
     added = map(placed, filter(None, (step, *files)))
-    return startup._replace(runners=(environment, *middle, *added, last))
+    return replace(startup, runners=(environment, *middle, *added, last))

@@ -11,12 +11,13 @@ from blueprintgen.findings import Finding, InputError, refuse_any
 from blueprintgen.plan.needs import Need, default_room, needs_of
 from blueprintgen.plan.space import Space, TakenRange, claim
 from blueprintgen.prose import counted, did_you_mean, listed
+from blueprintgen.records import Record
 from blueprintgen.spec.lock import Lock
 from blueprintgen.spec.model import Pool, Spec
 from blueprintgen.spec.neighbours import Neighbour
 
 
-class Addresses(NamedTuple):
+class Addresses(Record):
     room_for: int
     ranges: dict[str, IPv4Network]
     moved: dict[str, str]  # a locked range that cannot stay → why

@@ -1,11 +1,11 @@
 """Alerting policies, on the logs and metrics that each target has. docs/health.md lists them."""
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
 from blueprintgen.catalog.targets import TargetId
 from blueprintgen.cloud import xids
 from blueprintgen.plan.model import Site
+from blueprintgen.records import Record, asdict, replace
 from blueprintgen.spec.model import Spec
 from blueprintgen.spec.storage import KINDS
 
@@ -18,13 +18,13 @@ _LOST_VM = (
 )
 
 
-class LogAlert(NamedTuple):
+class LogAlert(Record):
     title: str
     advice: str
     filter: str  # in the Logging query language
 
 
-class MetricAlert(NamedTuple):
+class MetricAlert(Record):
     title: str
     advice: str
     query: str  # in PromQL
@@ -47,7 +47,7 @@ def plan_alerts(site: Site) -> dict[str, object]:
         del alerts["fatal-xid"]
     settings: dict[str, object] = {key: [*each] for key, each in spec.alerts._asdict().items()}
     for key, kind in (("log_alerts", LogAlert), ("metric_alerts", MetricAlert)):
-        settings[key] = {name: a._asdict() for name, a in alerts.items() if isinstance(a, kind)}
+        settings[key] = {name: asdict(a) for name, a in alerts.items() if isinstance(a, kind)}
     return {key: value for key, value in settings.items() if value}
 
 
@@ -183,7 +183,7 @@ def _plain_vms(spec: Spec) -> _Alerts:
     )
     serial = f'log_id("serialconsole.googleapis.com/serial_port_1_output") AND {_VM_NAME}=~"^{vms}"'
     name, xid = _fatal_xid(f'{serial} AND textPayload=~"{xids.KERNEL_MESSAGE}"')
-    yield name, xid._replace(advice="Reboot the VM. If that does not help, report its host.")
+    yield name, replace(xid, advice="Reboot the VM. If that does not help, report its host.")
     yield _failed_start(
         _failed_script(vms),
         'log_id("cloudaudit.googleapis.com/activity") AND severity>=ERROR AND '

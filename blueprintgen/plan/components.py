@@ -5,16 +5,16 @@ an accelerator's `node.settings` names those that depend on the GPU.
 """
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from blueprintgen.catalog.versions import entries, version
+from blueprintgen.records import Record
 
 Pairs = tuple[tuple[str, str], ...]
 
 SECRET_METADATA_KEY = "tcpx-kernel-secret"
 
 
-class Component(NamedTuple):
+class Component(Record):
     name: str
     setup: bool = True  # its script has a step that installs it, once
     start: bool = False  # and one that runs at every boot

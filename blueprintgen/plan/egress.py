@@ -5,6 +5,7 @@ from ipaddress import AddressValueError, IPv4Address, IPv4Network
 
 from blueprintgen.findings import Finding, warning
 from blueprintgen.plan.firewall import ALL_TRAFFIC, Firewall, PlannedTraffic
+from blueprintgen.records import replace
 from blueprintgen.spec.model import Spec
 from blueprintgen.spec.storage import Store
 
@@ -28,7 +29,7 @@ def host_rules(spec: Spec, network: str, blocks: dict[str, IPv4Network]) -> Iter
     yield _allow(f"{network}-out-internal", "To the cluster and its storage", [*own, *servers])
     https = (PlannedTraffic("tcp", ("443",)),)
     to_apis = _allow(f"{network}-out-google-apis", "To Google's APIs", [IPv4Network(address)])
-    yield to_apis._replace(traffic=https)
+    yield replace(to_apis, traffic=https)
     if spec.network.allow_egress:
         yield _allow(f"{network}-out-allowed", "To network.allow_egress", spec.network.allow_egress)
     yield _deny_rest(network)
@@ -71,4 +72,4 @@ def _allow(name: str, why: str, destinations: Iterable[IPv4Network]) -> Firewall
 
 def _deny_rest(network: str) -> Firewall:
     rule = _allow(f"{network}-out-denied", "To anywhere else", [_EVERYWHERE])
-    return rule._replace(allow=False, priority=_LAST_PRIORITY)
+    return replace(rule, allow=False, priority=_LAST_PRIORITY)

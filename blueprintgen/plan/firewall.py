@@ -2,17 +2,17 @@
 
 from collections.abc import Iterable, Iterator
 from ipaddress import IPv4Network
-from typing import NamedTuple
 
 from blueprintgen.catalog.targets import TargetId
 from blueprintgen.cloud import ranges
 from blueprintgen.plan.needs import own_range_name
+from blueprintgen.records import Record
 from blueprintgen.spec.model import Spec
 from blueprintgen.spec.schema.keys import BLANK
 from blueprintgen.spec.storage import Ingress
 
 
-class PlannedTraffic(NamedTuple):
+class PlannedTraffic(Record):
     protocol: str
     ports: tuple[str, ...] = ()  # none means all
 
@@ -20,7 +20,7 @@ class PlannedTraffic(NamedTuple):
         return f"{self.protocol} {', '.join(self.ports)}".strip()
 
 
-class Firewall(NamedTuple):
+class Firewall(Record):
     name: str
     why: str
     peers: tuple[IPv4Network, ...]  # the sources, or for egress the destinations

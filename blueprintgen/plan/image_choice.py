@@ -27,6 +27,7 @@ from blueprintgen.plan.software import Build, Software, plan_software
 from blueprintgen.plan.values import PROJECT, Variable
 from blueprintgen.plan.versions import as_pin, from_pin, software_purpose
 from blueprintgen.prose import listed
+from blueprintgen.records import asdict, replace
 from blueprintgen.spec.model import MAIN, Pool, Spec
 from blueprintgen.spec.software import SoftwareSpec
 
@@ -48,7 +49,7 @@ _BUILT = "built"  # in the lock, in place of a public image
 def plan_images(spec: Spec, pins: Pins, locked_groups: Collection[str]) -> Images:
     refuse_any(_hidden_software(spec))
     # Slurm's controller keeps the cluster's image while the pool main tries another.
-    lead = spec.main._replace(image=None) if spec.target == TargetId.SLURM else spec.main
+    lead = replace(spec.main, image=None) if spec.target == TargetId.SLURM else spec.main
     lead_software = _software(spec, lead, NO_SITE_SOFTWARE, pins, is_booted=lead == spec.main)
     in_image = lead_software.build.site if lead_software.build else NO_SITE_SOFTWARE
     planned = {
@@ -64,7 +65,7 @@ def plan_images(spec: Spec, pins: Pins, locked_groups: Collection[str]) -> Image
             image = _built_image(builds[software.build])
         elif shared:
             image = shared.image
-            software = software._replace(disk_gib=shared.software.disk_gib)
+            software = replace(software, disk_gib=shared.software.disk_gib)
         else:
             image = _instance_image(_given_image(spec, pool) or software.image)
         startup = script(f"{pool.id}_startup", software.boot)
@@ -181,22 +182,22 @@ def _software(
         base = f" from {chosen.base_image.path}" if chosen.base_image else ""
         kept = pins.keep(f"image/{pool.id}", newest, chosen_for=_purpose(spec, pool) + base)
         if kept == _BUILT:
-            return plan(chosen._replace(build=True))
-        software = software._replace(image=BootImage.at(kept))
+            return plan(replace(chosen, build=True))
+        software = replace(software, image=BootImage.at(kept))
     if is_booted and "cuda" in software.takes and not software.build:
         image = _given_image(spec, pool) or software.image
         assert image
         purpose = software_purpose(pool.machine_type, image.project) + chosen.summary
         newest = as_pin(software.job_settings)
         if (kept := pins.keep(f"software/{pool.id}", newest, chosen_for=purpose)) != newest:
-            return plan(chosen, from_pin(kept))._replace(image=software.image)
+            return replace(plan(chosen, from_pin(kept)), image=software.image)
     return software
 
 
 def _choices(spec: Spec, pool: Pool) -> SoftwareSpec:
     """`base_image` stands for the usual image of `main`, so other pools may keep theirs."""
     if spec.software.base_image and _usual_base(pool) != _usual_base(spec.main):
-        return spec.software._replace(base_image=None)
+        return replace(spec.software, base_image=None)
     return spec.software
 
 
@@ -290,7 +291,7 @@ def _built_image(build: PlannedBuild) -> dict[str, str]:
 
 def _instance_image(image: BootImage | None) -> dict[str, str]:
     assert image
-    return {key: value for key, value in image._asdict().items() if value}
+    return {key: value for key, value in asdict(image).items() if value}
 
 
 def _disk_gib(spec: Spec, pool: Pool, software: Software) -> int:

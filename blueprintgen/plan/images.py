@@ -1,11 +1,12 @@
 """What Compute Engine pools boot, as the targets use it. `image_choice.py` works it out."""
 
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from blueprintgen import catalog
 from blueprintgen.catalog.node import BootImage, node_of
 from blueprintgen.plan.values import Account, File, Stage, Step, Variable, staged
+from blueprintgen.records import Record
 from blueprintgen.spec.model import MAIN, Pool, PrebuiltImage, Spec
 
 if TYPE_CHECKING:  # GKE and Cloud Run start sooner without the nodes' software.
@@ -15,7 +16,7 @@ if TYPE_CHECKING:  # GKE and Cloud Run start sooner without the nodes' software.
 NODE_ROLES = ("artifactregistry.reader", "logging.logWriter", "monitoring.metricWriter")
 
 
-class Script(NamedTuple):
+class Script(Record):
     """A `startup-script` module."""
 
     id: str
@@ -23,7 +24,7 @@ class Script(NamedTuple):
     runners: tuple[dict[str, str], ...]
 
 
-class PlannedBuild(NamedTuple):
+class PlannedBuild(Record):
     id: str
     group: str  # a Packer module needs a deployment group of its own
     recipe: "Build"
@@ -33,7 +34,7 @@ class PlannedBuild(NamedTuple):
     secret: Variable | None
 
 
-class Boot(NamedTuple):
+class Boot(Record):
     """What the nodes of one pool start from."""
 
     image: dict[str, str]  # as `instance_image` takes it
@@ -43,7 +44,7 @@ class Boot(NamedTuple):
     shielding: dict[str, bool] | None
 
 
-class Images(NamedTuple):
+class Images(Record):
     builds: tuple[PlannedBuild, ...] = ()
     boots: dict[str, Boot] = {}  # noqa: RUF012 (never changed)
     # For Slurm's controller and login: what the pool main boots, unless it has an image of its own.

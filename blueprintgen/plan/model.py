@@ -1,6 +1,6 @@
 """The plan: the `Site` that every target shares, and the target's `Workload` on it."""
 
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, TypeVar
 
 from blueprintgen.findings import Finding
 from blueprintgen.plan.addresses import Addresses
@@ -11,12 +11,13 @@ from blueprintgen.plan.security import ActAs
 from blueprintgen.plan.state import State
 from blueprintgen.plan.storage import StoragePlan
 from blueprintgen.plan.values import Account, File, Step, Variable
+from blueprintgen.records import Record
 from blueprintgen.spec.model import Pool, Spec
 
 _Cluster_co = TypeVar("_Cluster_co", covariant=True)
 
 
-class Site(NamedTuple):
+class Site(Record):
     spec: Spec
     addresses: Addresses
     networks: Networks
@@ -26,7 +27,7 @@ class Site(NamedTuple):
     state: State
 
 
-class Workload(NamedTuple, Generic[_Cluster_co]):
+class Workload(Record, Generic[_Cluster_co]):
     cluster: _Cluster_co  # what the target's template places in the `cluster` group
     accounts: tuple[Account, ...]
     act_as: tuple[ActAs, ...] = ()
@@ -40,7 +41,7 @@ class Workload(NamedTuple, Generic[_Cluster_co]):
     notices: tuple[str, ...] = ()  # what any deploy may do to a live cluster
 
 
-class Plan(NamedTuple):
+class Plan(Record):
     site: Site
     workload: Workload[object]  # Only the target's own template reads its `cluster`.
     variables: tuple[Variable, ...]

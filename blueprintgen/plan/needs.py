@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from ipaddress import IPv4Network
-from typing import NamedTuple
 
 from blueprintgen.catalog import Fabric
 from blueprintgen.catalog.targets import TargetId
@@ -13,6 +12,7 @@ from blueprintgen.cloud.ranges import (
     subnet_prefix_for,
     usable_addresses,
 )
+from blueprintgen.records import Record
 from blueprintgen.spec.model import Pool, Spec
 from blueprintgen.spec.storage import Store
 
@@ -27,7 +27,7 @@ _ENDPOINT_PREFIX = 29
 _CLOUD_SQL_PREFIX = 24  # sql/docs/mysql/private-ip
 
 
-class Need(NamedTuple):
+class Need(Record):
     name: str  # in the lock, in `network.ranges` and for `--replace`
     prefix: int
     exact: bool = False  # otherwise a wider range is accepted too

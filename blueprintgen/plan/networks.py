@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from ipaddress import IPv4Address, IPv4Network
 from itertools import islice
-from typing import NamedTuple
 
 from blueprintgen.catalog import Fabric
 from blueprintgen.catalog.targets import TargetId
@@ -12,6 +11,7 @@ from blueprintgen.plan import egress, firewall
 from blueprintgen.plan.firewall import Firewall
 from blueprintgen.plan.needs import RDMA_SUBNETS, SPARE_NODES, wired_pools
 from blueprintgen.plan.values import PROJECT, Expression
+from blueprintgen.records import Record, replace
 from blueprintgen.spec.model import ExistingVpc, Pool, Spec
 
 JUMBO_MTU = 8896
@@ -22,13 +22,13 @@ STANDARD_MTU = 1460
 _PROFILE = "https://www.googleapis.com/compute/beta/projects/{}/global/networkProfiles/{}"
 
 
-class PlannedSubnet(NamedTuple):
+class PlannedSubnet(Record):
     name: str
     range: IPv4Network
     secondary: tuple[tuple[str, IPv4Network], ...] = ()
 
 
-class Vpc(NamedTuple):
+class Vpc(Record):
     id: str
     name: str
     about: str
@@ -43,7 +43,7 @@ class Vpc(NamedTuple):
     existing: ExistingVpc | None = None  # then the rest is what its owners must supply
 
 
-class RdmaVpc(NamedTuple):
+class RdmaVpc(Record):
     id: str
     name: str
     profile: Expression
@@ -52,7 +52,7 @@ class RdmaVpc(NamedTuple):
     range: IPv4Network | None
 
 
-class Networks(NamedTuple):
+class Networks(Record):
     host: Vpc
     second_host: Vpc | None
     data: dict[Fabric, tuple[Vpc, ...]]  # TCPX and TCPXO have a VPC for each GPU NIC
@@ -152,7 +152,7 @@ def _with_nat(vpc: Vpc, spec: Spec, locked: int) -> Vpc:
         spec.max_nodes + spec.other_nodes + SPARE_NODES, gke=spec.target == TargetId.GKE
     )
     kept = not vpc.existing and locked > needed
-    return vpc._replace(nat_addresses=locked if kept else needed, keeps_spare_nat=kept)
+    return replace(vpc, nat_addresses=locked if kept else needed, keeps_spare_nat=kept)
 
 
 def _second_host(spec: Spec, block: IPv4Network) -> Vpc:
@@ -163,9 +163,9 @@ def _second_host(spec: Spec, block: IPv4Network) -> Vpc:
 def _for_metal(vpc: Vpc, spec: Spec) -> Vpc:
     if spec.main.fabric is not Fabric.ROCE_METAL:
         return vpc
-    vpc = vpc._replace(nic_type=spec.main.nics.host_type)
+    vpc = replace(vpc, nic_type=spec.main.nics.host_type)
     if spec.target.boots_images:
-        return vpc._replace(mtu=METAL_HOST_MTU, dual_stack=True)
+        return replace(vpc, mtu=METAL_HOST_MTU, dual_stack=True)
     return vpc
 
 

@@ -1,15 +1,15 @@
 """Values that a newer blueprintgen must not move by itself, as that would replace machines."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
+from blueprintgen.records import Record
 from blueprintgen.spec.lock import Defaults, Lock, Pin
 
 # Raise it in a release that adds a `NewDefault`.
 DEFAULTS_REVISION = 1
 
 
-class NewDefault(NamedTuple):
+class NewDefault(Record):
     """A better default that would replace machines, so a stored cluster waits for `--upgrade`."""
 
     name: str  # in the lock

@@ -2,16 +2,17 @@
 
 import shlex
 from collections.abc import Mapping, Sequence
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from blueprintgen.plan.components import Component
 from blueprintgen.plan.versions import minimums
+from blueprintgen.records import Record
 
 # One level below a folder that exists, as the module's `mkdir` makes no parents.
 HOME = "/opt/blueprintgen"
 
 
-class Runner(NamedTuple):
+class Runner(Record):
     """Has either a `file` under templates/node/, or `content`, which is only text."""
 
     type: Literal["data", "shell"]
@@ -20,7 +21,7 @@ class Runner(NamedTuple):
     content: str | None = None
 
 
-class Startup(NamedTuple):
+class Startup(Record):
     """One `startup-script` module."""
 
     runners: tuple[Runner, ...]

@@ -1,17 +1,17 @@
 """What the `security` keys mean for machines and accounts."""
 
 from collections.abc import Collection
-from typing import NamedTuple
 
 from blueprintgen.catalog.gke import facts_of
 from blueprintgen.plan.values import Account
+from blueprintgen.records import Record
 from blueprintgen.spec.model import Pool, Spec
 
 # These components load kernel modules, or a kernel, that Ubuntu's key does not sign.
 _UNSIGNED = {"doca", "driver", "lustre", "tcpx-kernel", "tcpxo", "vgpu"}
 
 
-class ActAs(NamedTuple):
+class ActAs(Record):
     """Lets `user` attach `account` to the VMs that it creates."""
 
     user: Account

@@ -1,14 +1,14 @@
 """Which of the spec's `packages` and `scripts` one image or one kind of machine gets."""
 
 import hashlib
-from typing import NamedTuple
 
 from blueprintgen.plan.runners import Runner, placed
+from blueprintgen.records import Record, replace
 from blueprintgen.spec.model import Spec
 from blueprintgen.spec.site import SiteScript, When
 
 
-class SiteSoftware(NamedTuple):
+class SiteSoftware(Record):
     packages: tuple[str, ...] = ()
     scripts: tuple[SiteScript, ...] = ()
     needs_ansible: bool = False
@@ -23,7 +23,7 @@ class SiteSoftware(NamedTuple):
 
     @property
     def for_image(self) -> "SiteSoftware":
-        return self._replace(scripts=tuple(s for s in self.scripts if s.when is When.BUILD))
+        return replace(self, scripts=tuple(s for s in self.scripts if s.when is When.BUILD))
 
     def without(self, in_image: "SiteSoftware") -> "SiteSoftware":
         """What is left for a machine whose image holds some of it."""

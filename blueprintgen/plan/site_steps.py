@@ -1,7 +1,6 @@
 """What the cluster's README asks of its users on every target."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from blueprintgen.catalog.targets import TargetId
 from blueprintgen.plan.images import is_prebuilt
@@ -10,6 +9,7 @@ from blueprintgen.plan.software_steps import software_steps
 from blueprintgen.plan.storage import Volume
 from blueprintgen.plan.values import Stage, Step
 from blueprintgen.prose import listed
+from blueprintgen.records import Record
 from blueprintgen.spec.model import Spec
 from blueprintgen.spec.slurm import STATE_STORE
 from blueprintgen.spec.storage import Store
@@ -17,7 +17,7 @@ from blueprintgen.spec.storage import Store
 _KEY_USER = "roles/cloudkms.cryptoKeyEncrypterDecrypter"
 
 
-class Sharing(NamedTuple):
+class Sharing(Record):
     """What another cluster needs in order to use this one's storage and image."""
 
     spec: dict[str, object]  # with a placeholder in capitals for each value set by the deploy

@@ -16,7 +16,6 @@
 
 import shlex
 from collections.abc import Collection, Mapping, Sequence
-from typing import NamedTuple
 
 from blueprintgen.catalog import versions
 from blueprintgen.catalog.machines import Accelerator, Fabric, Machine
@@ -29,6 +28,7 @@ from blueprintgen.plan.runners import HOME, Runner, Startup, node_runners, place
 from blueprintgen.plan.security import is_all_signed
 from blueprintgen.plan.site_software import NO_SITE_SOFTWARE, SiteSoftware
 from blueprintgen.plan.versions import JOB_SETTINGS, excused, with_versions
+from blueprintgen.records import Record, replace
 from blueprintgen.spec.software import SoftwareSpec
 from blueprintgen.spec.storage import StorageClient, client_of
 
@@ -53,7 +53,7 @@ _INSTALLED_BY = {
 }
 
 
-class Build(NamedTuple):
+class Build(Record):
     """A Packer `custom-image` module, and the start-up script that it uses."""
 
     base: BootImage
@@ -65,7 +65,7 @@ class Build(NamedTuple):
     state_timeout: str = "45m"
 
 
-class Scheduler(NamedTuple):
+class Scheduler(Record):
     """What Slurm's controller and the pool's partition must be told."""
 
     hook: str | None  # goes in both `prolog_scripts` and `epilog_scripts`
@@ -76,13 +76,13 @@ class Scheduler(NamedTuple):
     resume_timeout: int  # the partition's `ResumeTimeout`
 
 
-class NcclTest(NamedTuple):
+class NcclTest(Record):
     where: str  # Markdown, to stand before the command
     command: str
     in_container: str | None = None  # the command for the same test in a container
 
 
-class Software(NamedTuple):
+class Software(Record):
     build: Build | None
     image: BootImage | None  # None with a build or the user's own image
     disk_gib: int  # the least for a boot disk
@@ -235,7 +235,7 @@ def _has_new_driver(image: BootImage) -> bool:
 def _on_image(node: NodeFacts, image: BootImage, *, has_gpus: bool) -> NodeFacts:
     """The component `driver` leaves a driver alone if it suits."""
     more = ("driver",) if has_gpus and not _has_new_driver(image) else ()
-    return node._replace(image=image, components=(*node.components, *more))
+    return replace(node, image=image, components=(*node.components, *more))
 
 
 def _components(

@@ -8,6 +8,7 @@ from blueprintgen.plan.images import Boot
 from blueprintgen.plan.model import Site
 from blueprintgen.plan.values import Stage, Step
 from blueprintgen.prose import listed
+from blueprintgen.records import replace
 
 
 def software_steps(site: Site) -> Iterator[Step]:
@@ -35,9 +36,9 @@ def _old_software(site: Site) -> Iterator[str]:
     spec = site.spec
     cuda, vgpu = versions.entries()["cuda-12"], versions.entries()["vgpu-driver"]
     if "cuda" in spec.software.versions:
-        cuda = cuda._replace(held_back="the spec asks for it")
+        cuda = replace(cuda, held_back="the spec asks for it")
     elif any(f"software/{pool.id}" in site.pins.outdated for pool in spec.pools.values()):
-        cuda = cuda._replace(held_back="the lock keeps new nodes like the running ones")
+        cuda = replace(cuda, held_back="the lock keeps new nodes like the running ones")
     if names := _pools(
         site, lambda boot: boot.software.job_settings.get("CUDA_VERSION") == cuda.version
     ):

@@ -1,15 +1,14 @@
 """Where Terraform keeps a cluster's state."""
 
-from typing import NamedTuple
-
 from blueprintgen.plan.values import PROJECT, Expression, Variable
+from blueprintgen.records import Record
 from blueprintgen.spec.lock import Lock
 from blueprintgen.spec.model import Spec
 
 _BLANK_BUCKET = Variable("state_bucket", None, "a bucket for Terraform's state", ("state_bucket",))
 
 
-class State(NamedTuple):
+class State(Record):
     bucket: str | None = None  # None for local state
     # Between the project and the group, in the bucket. None leaves the prefix to gcluster.
     path: str | None = None

@@ -1,11 +1,11 @@
 """The modules that make or name each file system."""
 
 from ipaddress import IPv4Network
-from typing import NamedTuple
 
 from blueprintgen.catalog.targets import TargetId
 from blueprintgen.plan.needs import own_range_name
 from blueprintgen.plan.values import Expression, Variable
+from blueprintgen.records import Record
 from blueprintgen.spec.model import Spec
 from blueprintgen.spec.schema.keys import BLANK
 from blueprintgen.spec.storage import (
@@ -17,7 +17,7 @@ _FSTAB_OPTIONS = "defaults,_netdev,implicit_dirs,allow_other,dir_mode=777,file_m
 _CSI_OPTIONS = "implicit-dirs,dir-mode=777,file-mode=666"  # the driver takes gcsfuse's own flags
 
 
-class PrivateServices(NamedTuple):
+class PrivateServices(Record):
     """The range that Google's services take addresses from."""
 
     range: IPv4Network
@@ -26,7 +26,7 @@ class PrivateServices(NamedTuple):
     supplied_as: str | None
 
 
-class Volume(NamedTuple):
+class Volume(Record):
     id: str
     store: Store
     name: str  # of the instance
@@ -59,7 +59,7 @@ class Volume(NamedTuple):
         return Expression(f"$({self.id}.gcs_bucket_name)")
 
 
-class StoragePlan(NamedTuple):
+class StoragePlan(Record):
     volumes: tuple[Volume, ...]
     clients: tuple[IPv4Network, ...]  # the ranges that Filestore exports to
     private_services: PrivateServices | None

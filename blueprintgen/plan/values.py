@@ -3,6 +3,7 @@
 from enum import StrEnum
 from typing import NamedTuple
 
+from blueprintgen.records import Record
 from blueprintgen.resources import TEMPLATES
 
 
@@ -33,7 +34,7 @@ class Variable(NamedTuple):
         return Expression(f"$(vars.{self.name})")
 
 
-class Account(NamedTuple):
+class Account(Record):
     """A service account. Its name follows the cluster's, so it has at most 10 characters."""
 
     name: str
@@ -50,7 +51,7 @@ class Account(NamedTuple):
         return Expression(f"$({self.id}.service_account_iam_email)")
 
 
-class File(NamedTuple):
+class File(Record):
     """A file of the output folder, copied from templates/ or, if it ends in .j2, rendered."""
 
     path: str
@@ -80,7 +81,7 @@ class Stage(StrEnum):
     RECOVERY = "recovery"  # when something has failed
 
 
-class Step(NamedTuple):
+class Step(Record):
     """Something for the user to do, for the cluster's README. The text is Markdown."""
 
     text: str

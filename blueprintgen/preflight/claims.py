@@ -1,7 +1,6 @@
 """What a blueprint asks of each reservation, block and sub-block."""
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
 from google.cloud import compute_v1 as api
 
@@ -11,11 +10,12 @@ from blueprintgen.cloud.reservations import Reservation
 from blueprintgen.preflight.compute import last_part
 from blueprintgen.preflight.deployment import Deployment, reservation_of, scaled
 from blueprintgen.preflight.results import CheckError, UnknownError, known, not_given
+from blueprintgen.records import Record, replace
 
 _BOUND = "RESERVATION_BOUND"
 
 
-class ReservationClaim(NamedTuple):
+class ReservationClaim(Record):
     path: Reservation  # with its owner filled in
     zone: str
     groups: list[NodeGroup]  # the groups that consume it
@@ -131,10 +131,12 @@ def require_room(
 def _levels(group: NodeGroup, zone: str) -> Iterator[Reservation]:
     if not group.reservation:
         return
-    path = group.reservation._replace(
-        project=group.reservation.project or group.project, zone=group.reservation.zone or zone
+    path = replace(
+        group.reservation,
+        project=group.reservation.project or group.project,
+        zone=group.reservation.zone or zone,
     )
-    whole, block = path._replace(block=None, sub_block=None), path._replace(sub_block=None)
+    whole, block = replace(path, block=None, sub_block=None), replace(path, sub_block=None)
     yield from dict.fromkeys((whole, block, path))
 
 

@@ -9,6 +9,7 @@ from blueprintgen.cloud.reservations import Reservation
 from blueprintgen.preflight.errors import NOT_THE_API
 from blueprintgen.preflight.results import UnknownError, known
 from blueprintgen.preflight.session import ApiCall, Session
+from blueprintgen.records import replace
 
 DEPLOYMENT_LABEL = "ghpc_deployment"  # gcluster puts it on whatever takes labels
 _T = TypeVar("_T")
@@ -63,7 +64,7 @@ class Project:
     ) -> api.ReservationBlock | api.ReservationSubBlock | None:
         """The block that a path ends in, or its sub-block."""
         if path.sub_block:
-            parent = f"reservations/{path._replace(sub_block=None).with_blocks}"
+            parent = f"reservations/{replace(path, sub_block=None).with_blocks}"
             client: type = api.ReservationSubBlocksClient
             request = {"parent_name": parent, "reservation_sub_block": path.sub_block}
         else:

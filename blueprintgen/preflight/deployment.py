@@ -18,6 +18,7 @@ from blueprintgen.preflight.compute import DEPLOYMENT_LABEL, Project, last_part
 from blueprintgen.preflight.results import UnknownError, known
 from blueprintgen.preflight.services import Services
 from blueprintgen.preflight.session import Session
+from blueprintgen.records import replace
 
 # A VM in one of these states holds neither quota nor a place in a reservation.
 _IDLE = ("PENDING", "STOPPED", "SUSPENDED", "TERMINATED")
@@ -124,7 +125,8 @@ def reservation_of(vm: api.Instance) -> Reservation | None:
     consumed = vm.resource_status.reservation_consumption_info
     paths = (*vm.reservation_affinity.values, consumed.consumed_reservation)
     named = next(filter(None, map(parse_reservation, paths)), None)
-    return named and named._replace(
+    return named and replace(
+        named,
         block=last_part(consumed.consumed_reservation_block) or named.block,
         sub_block=last_part(consumed.consumed_reservation_sub_block) or named.sub_block,
     )

@@ -2,7 +2,8 @@
 
 import re
 from ipaddress import ip_address
-from typing import NamedTuple
+
+from blueprintgen.records import Record
 
 # Narrower than a URL, so that no library can read another host into it than we do.
 _FORM = (
@@ -12,7 +13,7 @@ _FORM = (
 _PORTS = range(1, 65536)
 
 
-class Endpoint(NamedTuple):
+class Endpoint(Record):
     url: str
     loopback: bool  # such a server gets no default credentials, and is reached without a proxy
 

@@ -18,6 +18,7 @@ from blueprintgen.preflight.deployment import Deployment
 from blueprintgen.preflight.results import Check, CheckError, UnknownError
 from blueprintgen.preflight.services import Reply
 from blueprintgen.prose import listed
+from blueprintgen.records import Record
 
 _GOOGLES_SERVICES = "under:organizations/433637338589"  # which owns the peers of private services
 _MOST_NAMED = 4
@@ -25,7 +26,7 @@ _GLOBAL = "global"
 _MULTI_REGIONS = {"us": "us", "europe": "eu", "asia": "asia"}  # by the start of a region's name
 
 
-class PolicySubject(NamedTuple):
+class PolicySubject(Record):
     """Something in the blueprint, and the values by which a list constraint may name it."""
 
     what: str

@@ -12,6 +12,7 @@ from blueprintgen.preflight.compute import last_part
 from blueprintgen.preflight.deployment import Deployment, scaled
 from blueprintgen.preflight.limits import limit_of
 from blueprintgen.preflight.results import Check, CheckError, UnknownError, not_given
+from blueprintgen.records import replace
 
 
 def checks(deployment: Deployment) -> Iterator[Check]:
@@ -30,7 +31,7 @@ def _quota(deployment: Deployment, quota: Quota, same_scope: list[Quota]) -> str
         return _within_limit(deployment, quota, metric)
     sharing = [other for other in same_scope if _metric_in_force(other, limits) == metric]
     parts = (part for other in sharing or [quota] for part in other.parts)
-    quota = quota._replace(parts=tuple(parts))
+    quota = replace(quota, parts=tuple(parts))
     return _room(deployment, quota, limits[metric])
 
 
@@ -39,7 +40,7 @@ def _within_limit(deployment: Deployment, quota: Quota, metric: str) -> str:
     services = deployment.services(quota.project)
     limit = limit_of(services, quota, metric) if quota.scope != GLOBAL else None
     if limit == 0 and metric == quota.metric and quota.otherwise:
-        return _quota(deployment, quota._replace(metric=quota.otherwise, otherwise=""), [])
+        return _quota(deployment, replace(quota, metric=quota.otherwise, otherwise=""), [])
     if limit is None:
         raise UnknownError(
             f"The API does not report {metric}. "

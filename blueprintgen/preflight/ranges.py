@@ -6,7 +6,6 @@ The rules are those of docs.cloud.google.com/vpc/docs/subnets.
 from collections.abc import Iterator
 from functools import partial
 from ipaddress import IPv4Network
-from typing import NamedTuple
 
 from google.cloud import compute_v1 as api
 
@@ -17,13 +16,14 @@ from blueprintgen.preflight import existing
 from blueprintgen.preflight.compute import Project, last_part
 from blueprintgen.preflight.deployment import Deployment
 from blueprintgen.preflight.results import Check, CheckError, known, not_given
+from blueprintgen.records import Record
 
 # How Google's services name the peering or subnet that they make for a range of each kind.
 _MADE_FOR = {RangeKind.FILESTORE: "filestore-peer", RangeKind.CONTROL_PLANE: "gke-"}
 _SETTINGS = ("reserved_ip_range", "address", "master_ipv4_cidr_block")
 
 
-class Taken(NamedTuple):
+class Taken(Record):
     """A range that is in use in a live network."""
 
     cidr: IPv4Network | None

@@ -21,6 +21,7 @@ from blueprintgen.preflight.compute import last_part
 from blueprintgen.preflight.deployment import Deployment
 from blueprintgen.preflight.results import Check, CheckError, UnknownError, not_given
 from blueprintgen.prose import listed
+from blueprintgen.records import replace
 
 _APPROVED = ("APPROVED", "COMMITTED", "PROCURING", "PROVISIONING", "FULFILLED")
 _PARTLY_FULFILLED = "FAILED_PARTIALLY_FULFILLED"
@@ -120,9 +121,9 @@ def _future(deployment: Deployment, claim: ReservationClaim) -> str:
             "See `gcloud compute future-reservations list`."
         )
     if created := future.status.auto_created_reservations:
-        begun = claim.path._replace(name=last_part(created[0]), future=False)
+        begun = replace(claim.path, name=last_part(created[0]), future=False)
         if project.reservation(claim.zone, begun.name):
-            return f"It has begun. {_reservation(deployment, claim._replace(path=begun))}"
+            return f"It has begun. {_reservation(deployment, replace(claim, path=begun))}"
     message = _pending_capacity(deployment, claim, future)
     if claim.groups[0].on_gke:
         raise CheckError(

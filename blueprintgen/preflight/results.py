@@ -3,7 +3,8 @@
 import re
 from collections.abc import Callable, Iterable
 from enum import StrEnum
-from typing import NamedTuple
+
+from blueprintgen.records import Record
 
 
 class CheckStatus(StrEnum):
@@ -12,7 +13,7 @@ class CheckStatus(StrEnum):
     UNKNOWN = "unknown"
 
 
-class CheckResult(NamedTuple):
+class CheckResult(Record):
     check: str
     subject: str
     status: CheckStatus
@@ -27,7 +28,7 @@ class UnknownError(Exception):
     """The API did not answer, or its answer and the blueprint do not settle the question."""
 
 
-class Check(NamedTuple):
+class Check(Record):
     id: str
     subject: str
     ask: Callable[[], str]  # says why it passes, or raises one of the two errors

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future
 from threading import Lock, Semaphore, Thread
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 import google.auth
 from google.api_core.exceptions import from_http_response
@@ -18,13 +18,14 @@ from google.oauth2.credentials import Credentials as Token
 from blueprintgen.preflight import errors
 from blueprintgen.preflight.endpoint import Endpoint
 from blueprintgen.preflight.results import UnknownError
+from blueprintgen.records import Record
 
 _T = TypeVar("_T")
 _SCOPES = ["https://www.googleapis.com/auth/cloud-platform"]
 _CALLS_AT_ONCE = 16
 
 
-class Timeouts(NamedTuple):
+class Timeouts(Record):
     """In seconds. The client's own default is to wait and retry for ten minutes."""
 
     in_all: float = 25  # from the start of the command
@@ -36,7 +37,7 @@ class Timeouts(NamedTuple):
 TIMEOUTS = Timeouts()
 
 
-class ApiCall(NamedTuple):
+class ApiCall(Record):
     """A method of one of Google's generated clients, and the project that it asks about."""
 
     client: Callable[..., Any]
@@ -44,7 +45,7 @@ class ApiCall(NamedTuple):
     project: str
 
 
-class Request(NamedTuple):
+class Request(Record):
     """A call to an API for which no client library is installed."""
 
     api: str  # such as serviceusage

@@ -1,11 +1,10 @@
 """A rendered blueprint as lines, each of which knows what it came from."""
 
-from typing import NamedTuple
-
 from blueprintgen.findings import Position
+from blueprintgen.records import Record
 
 
-class Line(NamedTuple):
+class Line(Record):
     text: str
     origin: Position | None = None  # in the spec, for a line that the user asked for
 

@@ -15,6 +15,7 @@ from blueprintgen import tables
 from blueprintgen.catalog.targets import TargetId
 from blueprintgen.plan.model import Plan
 from blueprintgen.plan.values import File
+from blueprintgen.records import asdict
 from blueprintgen.render import quoting
 from blueprintgen.render.size import refuse_too_large
 from blueprintgen.resources import TEMPLATES
@@ -58,7 +59,7 @@ def render(template: str, **values: object) -> str:
 def render_blueprint(plan: Plan) -> str:
     site = plan.site
     template = f"blueprint/{site.spec.target}.yaml.j2"
-    text = render(template, plan=plan, cluster=plan.workload.cluster, **site._asdict())
+    text = render(template, plan=plan, cluster=plan.workload.cluster, **asdict(site))
     refuse_too_large(text, site.spec)
     return text
 

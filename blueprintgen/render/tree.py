@@ -8,11 +8,11 @@ comment of a removed key above the next one.
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import NamedTuple
 
 from blueprintgen import yamlfile
 from blueprintgen.findings import Position
 from blueprintgen.plan.values import Expression
+from blueprintgen.records import Record, replace
 from blueprintgen.render import quoting
 from blueprintgen.render.lines import Line, text_of
 from blueprintgen.yamlfile import Mapping, Node, Sequence
@@ -21,7 +21,7 @@ MODULE_KEY_INDENT = 4
 SETTING_INDENT = 6
 
 
-class Entry(NamedTuple):
+class Entry(Record):
     """A key with its value, and the comments above it."""
 
     lines: list[Line]
@@ -81,7 +81,7 @@ class ModuleText:
                 body += entry.lines + joined(self.settings)
         first, *rest = body
         yield from self.comments
-        yield first._replace(text=f"  - {first.text.lstrip()}")
+        yield replace(first, text=f"  - {first.text.lstrip()}")
         yield from rest
 
 
@@ -150,7 +150,7 @@ def _traced(text: str, value: Node, at: Position) -> list[Line]:
     origin = at
     for index, line in enumerate(lines[1:], 1):
         origin = origins.get(index + 1, origin)
-        lines[index] = line._replace(origin=origin)
+        lines[index] = replace(line, origin=origin)
     return lines
 
 

@@ -1,7 +1,6 @@
 """How full each address range is when every node group is at its largest."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from blueprintgen.blueprint.gke import pod_addresses
 from blueprintgen.blueprint.model import (
@@ -15,16 +14,17 @@ from blueprintgen.blueprint.model import (
 from blueprintgen.cloud import run
 from blueprintgen.cloud.ranges import usable_addresses
 from blueprintgen.cloud.storage import FILESTORE_TIERS, LUSTRE_PREFIX
+from blueprintgen.records import Record
 
 
-class _RangeUse(NamedTuple):
+class _RangeUse(Record):
     block: AddressRange
     amount: int | None
     per_node: int = 0
     exact: bool = True
 
 
-class Room(NamedTuple):
+class Room(Record):
     """A range's address counts. A count is None if the range is unknown or its use untracked."""
 
     block: AddressRange

@@ -6,7 +6,6 @@ Similar things share a box, so that eight rails or sixty slices take the space o
 import re
 from collections.abc import Hashable, Iterator, Sequence
 from ipaddress import collapse_addresses
-from typing import NamedTuple
 
 from blueprintgen.blueprint.model import (
     Blueprint,
@@ -18,6 +17,7 @@ from blueprintgen.blueprint.model import (
     StorageKind,
     Subnet,
 )
+from blueprintgen.records import Record
 from blueprintgen.report import words
 from blueprintgen.report.words import TIMES, UNKNOWN, joined
 
@@ -38,7 +38,7 @@ _SPECIAL = rf"[^A-Za-z0-9 ,./(){{}}{TIMES}-]|(?<=direction) |(?<=www)\."
 _SPLIT_POINTS = r"(?<=:)(?=fa-)|(?<=\$)(?=\$)|(?<=\\)(?=n)"
 
 
-class _Member(NamedTuple):
+class _Member(Record):
     """A box that has NICs."""
 
     title: str

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from ipaddress import collapse_addresses
 from itertools import groupby
-from typing import NamedTuple
 
 from blueprintgen.blueprint import quota
 from blueprintgen.blueprint.gke import uses_dranet
@@ -17,6 +16,7 @@ from blueprintgen.blueprint.model import (
     StorageKind,
 )
 from blueprintgen.prose import counted
+from blueprintgen.records import Record, replace
 from blueprintgen.report import security, totals, words
 from blueprintgen.report.addresses import Room, rooms
 from blueprintgen.report.words import TIMES, UNKNOWN, joined
@@ -24,7 +24,7 @@ from blueprintgen.report.words import TIMES, UNKNOWN, joined
 _NONE = "-"
 
 
-class Section(NamedTuple):
+class Section(Record):
     title: str
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
@@ -53,7 +53,7 @@ def _trimmed(section: Section) -> Section:
         column for column in zip(section.header, *section.rows, strict=True) if any(column[1:])
     ]
     header, *rows = ([cell or _NONE for cell in row] for row in zip(*columns, strict=True))
-    return section._replace(header=header, rows=rows)
+    return replace(section, header=header, rows=rows)
 
 
 def _known(value: object) -> str:

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 from blueprintgen.blueprint import Blueprint
 from blueprintgen.findings import Finding, Position, error
+from blueprintgen.records import Record
 from blueprintgen.review.clusters import Place, Side
 from blueprintgen.spec.lock import Lock
 
 
-class Owned(NamedTuple):
+class Owned(Record):
     """What one cluster holds, as far as it is known."""
 
     name: tuple[str, str] | None = None  # the project, and the cluster's name

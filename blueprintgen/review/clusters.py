@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from difflib import SequenceMatcher
 from pathlib import Path, PurePosixPath
-from typing import NamedTuple
 
 from blueprintgen import blueprint, yamlfile
 from blueprintgen.blueprint import Blueprint, is_known
@@ -15,6 +14,7 @@ from blueprintgen.findings import Finding, InputError
 from blueprintgen.generation.folder import BLUEPRINT
 from blueprintgen.generation.update import SPEC_NAME
 from blueprintgen.impact.files import is_local, missing_staged_files
+from blueprintgen.records import Record
 from blueprintgen.review.git import Repository
 from blueprintgen.spec import lock
 
@@ -23,7 +23,7 @@ _DEPLOYMENT = re.compile(r"deployment[^/]*$")
 Contents = Callable[[Iterable[str]], dict[str, bytes]]
 
 
-class Place(NamedTuple):
+class Place(Record):
     """Where a cluster's files are, from the top of the repository."""
 
     blueprint: str
@@ -40,7 +40,7 @@ class Place(NamedTuple):
         return self.spec or self.deployment or self.blueprint
 
 
-class Side(NamedTuple):
+class Side(Record):
     """A cluster at the base, or in the work tree."""
 
     place: Place

@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable, Iterator
 from enum import StrEnum
 from functools import cache
 from pathlib import Path, PurePosixPath
-from typing import NamedTuple
 
 from blueprintgen import impact, rules
 from blueprintgen.blueprint import Blueprint, quota
@@ -16,6 +15,7 @@ from blueprintgen.generation import fleet
 from blueprintgen.generation.update import Options
 from blueprintgen.impact import Change
 from blueprintgen.impact.files import is_local, missing_staged_files, staged_file_errors
+from blueprintgen.records import Record, replace
 from blueprintgen.report.diagram import mermaid
 from blueprintgen.report.totals import totals
 from blueprintgen.review import clusters
@@ -37,14 +37,14 @@ class ClusterStatus(StrEnum):
     UNCHANGED = "unchanged"
 
 
-class QuotaChange(NamedTuple):
+class QuotaChange(Record):
     metric: str
     scope: str
     old: int
     new: int
 
 
-class ReviewedCluster(NamedTuple):
+class ReviewedCluster(Record):
     name: str
     folder: Path  # from the current folder
     status: ClusterStatus
@@ -101,7 +101,7 @@ def compare(path: Path, ref: str, progress: Progress) -> list[ReviewedCluster]:
             cluster = _cluster(old_side, new_side, faults, owners, top)
             if old_side and _is_uncompared(old_side, cluster, old_files, touched, Path(scratch)):
                 status = ClusterStatus.CHANGED if new_side else ClusterStatus.REMOVED
-                cluster = cluster._replace(status=status, is_uncompared=True)
+                cluster = replace(cluster, status=status, is_uncompared=True)
             reviewed.append(cluster)
     return sorted(reviewed, key=lambda cluster: (cluster.folder, cluster.name))
 

@@ -8,6 +8,7 @@ from blueprintgen.findings import Finding, Severity
 from blueprintgen.impact import Impact
 from blueprintgen.impact.summary import data
 from blueprintgen.prose import counted
+from blueprintgen.records import asdict
 from blueprintgen.review.comparison import ClusterStatus, ReviewedCluster, exposure_rules
 from blueprintgen.review.verdict import Verdict, because
 from blueprintgen.tables import code_span, escape, markdown_table, text_table
@@ -76,7 +77,7 @@ def fields(verdict: Verdict, findings: list[dict[str, object]]) -> dict[str, obj
         "findings": findings,
         "old": cluster.old,
         "new": cluster.new,
-        "quota": [each._asdict() for each in cluster.quota],
+        "quota": [asdict(each) for each in cluster.quota],
         "accepted": verdict.is_accepted,
         "fails_for": [each.label for each in verdict.reasons],
     }

@@ -3,11 +3,11 @@
 import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 from blueprintgen.findings import Position, Severity, refusal
 from blueprintgen.impact import Impact
 from blueprintgen.prose import brief, counted, listed
+from blueprintgen.records import Record, replace
 from blueprintgen.review.comparison import ClusterStatus, ReviewedCluster, exposure_rules
 
 # What one change of each impact does, and what several do.
@@ -21,12 +21,12 @@ _DOES = {
 }
 
 
-class Reason(NamedTuple):
+class Reason(Record):
     label: str  # for `fails_for` in JSON
     clause: str  # for people, to follow "because"
 
 
-class Verdict(NamedTuple):
+class Verdict(Record):
     cluster: ReviewedCluster
     errors: tuple[Reason, ...]  # that must be mended
     risks: tuple[Reason, ...]  # that `--accept` lifts
@@ -69,7 +69,7 @@ def verdicts_on(
         if not covered(word, clusters):
             idle.append(word)
     verdicts = (_verdict(each, fail_on, is_accepted=each in approved) for each in clusters)
-    return [v._replace(accept_as=own_name(v.cluster)) if v.risks else v for v in verdicts], idle
+    return [replace(v, accept_as=own_name(v.cluster)) if v.risks else v for v in verdicts], idle
 
 
 def _names(cluster: ReviewedCluster) -> list[str]:

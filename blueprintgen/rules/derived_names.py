@@ -1,7 +1,6 @@
 """The names that modules give their resources, each with the form that it must have."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from blueprintgen.blueprint import Blueprint
 from blueprintgen.blueprint.kinds import ModuleKind
@@ -12,13 +11,14 @@ from blueprintgen.blueprint.storage import random_suffix
 from blueprintgen.cloud import names
 from blueprintgen.cloud.storage import LONGEST_LUSTRE_NAME
 from blueprintgen.findings import Position
+from blueprintgen.records import Record, replace
 
 # Placeholders of the right length for the parts that are generated at deployment.
 _HEX = "0" * 8
 _TIMESTAMP = "20000101t000000z"
 
 
-class Form(NamedTuple):
+class Form(Record):
     pattern: str
     alphabet: str
     longest: int = names.LONGEST_NAME
@@ -27,18 +27,18 @@ class Form(NamedTuple):
 
 RESOURCE = Form(names.RESOURCE_NAME, "a-z, 0-9 and inner hyphens, starting with a letter")
 BUCKET = Form(names.BUCKET, "a-z, 0-9 and inner hyphens, underscores or dots")
-_ACCOUNT = RESOURCE._replace(
-    longest=names.LONGEST_SERVICE_ACCOUNT, shortest=names.SHORTEST_SERVICE_ACCOUNT
+_ACCOUNT = replace(
+    RESOURCE, longest=names.LONGEST_SERVICE_ACCOUNT, shortest=names.SHORTEST_SERVICE_ACCOUNT
 )
-_GKE = RESOURCE._replace(longest=names.LONGEST_GKE_NAME)
-_SERVICE = RESOURCE._replace(longest=49)
+_GKE = replace(RESOURCE, longest=names.LONGEST_GKE_NAME)
+_SERVICE = replace(RESOURCE, longest=49)
 _SHARE = Form("[A-Za-z][A-Za-z0-9_]*", "letters, digits and underscores, starting with a letter")
-_BASIC_SHARE = _SHARE._replace(longest=16)
+_BASIC_SHARE = replace(_SHARE, longest=16)
 _LUSTRE = Form("[A-Za-z0-9]+", "letters and digits", LONGEST_LUSTRE_NAME)
 _SLURM = Form(".+", "at least one letter or digit")  # The modules sanitize the rest.
 
 
-class Name(NamedTuple):
+class Name(Record):
     kind: str
     text: str
     module: Module
@@ -96,7 +96,7 @@ def _network_names(network: Network) -> Iterator[Name]:
         suffixed += [("NAT address", text) for text in addresses]
     # The longest decides how much shorter the network's name must be.
     for kind, text in sorted(suffixed, key=lambda pair: -len(pair[1])):
-        yield own._replace(kind=kind, text=text, scope="" if kind == "firewall rule" else None)
+        yield replace(own, kind=kind, text=text, scope="" if kind == "firewall rule" else None)
     for each in network.firewall:
         if not each.implicit:
             yield Name("firewall rule", each.name, each.module, each.at, "rule name")
@@ -156,7 +156,7 @@ def _scheduler_names(blueprint: Blueprint) -> Iterator[Name]:
         zonal = module.value("cluster_availability_type").text == "ZONAL"
         location = module.value("zone" if zonal else "region").partial_text
         name = _from_setting("name_suffix", module, "cluster", cluster.name, location, _GKE)
-        yield name._replace(setting="name_suffix or the deployment_name")
+        yield replace(name, setting="name_suffix or the deployment_name")
     for slurm in blueprint.slurm_clusters:
         controller = slurm.module
         yield _from_setting(
@@ -173,7 +173,7 @@ def _module_names(module: Module) -> Iterator[Name]:
     if module.kind == ModuleKind.SERVICE_ACCOUNT:
         text = f"{deployment}-{module.value('name').name}".lower()
         account = _from_setting("name", module, "service account", text, "", _ACCOUNT)
-        yield account._replace(setting="name or the deployment_name")
+        yield replace(account, setting="name or the deployment_name")
     if module.kind == ModuleKind.STARTUP_SCRIPT and module.value("gcs_bucket_path").is_null:
         text = f"{deployment}-startup-scripts-{_HEX}"
         yield _from_setting("deployment_name", module, "bucket", text, None, BUCKET)

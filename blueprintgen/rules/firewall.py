@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from ipaddress import IPv4Network, ip_network
-from typing import NamedTuple
 
 from blueprintgen.blueprint import Blueprint, cidrs, is_known
 from blueprintgen.blueprint.kinds import ModuleKind
@@ -12,6 +11,7 @@ from blueprintgen.blueprint.values import Value
 from blueprintgen.cloud.storage import LUSTRE_PORTS
 from blueprintgen.findings import Severity
 from blueprintgen.prose import brief, did_you_mean
+from blueprintgen.records import Record
 from blueprintgen.rules.mounts import mounts
 from blueprintgen.rules.queries import (
     extended_by_third_parties,
@@ -42,7 +42,7 @@ _PRIORITIES = range(1 << 16)
 _SOURCES = ("ranges", "source_ranges", "source_tags", "source_service_accounts")
 
 
-class _Flow(NamedTuple):
+class _Flow(Record):
     """A connection that the cluster makes."""
 
     source: NodeGroup

@@ -1,12 +1,12 @@
 """Checks of images against the machines that boot them."""
 
 import re
-from typing import NamedTuple
 
 from blueprintgen.blueprint import Blueprint, is_known
 from blueprintgen.blueprint.model import Image, ImageBuild, NodeGroup, Role
 from blueprintgen.cloud import series
 from blueprintgen.findings import Severity
+from blueprintgen.records import Record
 from blueprintgen.rules.registry import Problem, Problems, google_doc, rule
 
 # Google's and SchedMD's public images say so in their name when they are for Arm.
@@ -15,7 +15,7 @@ _PUBLIC_IMAGE_PROJECT = (
 )
 
 
-class _Publisher(NamedTuple):
+class _Publisher(Record):
     project: str
     names: str  # a pattern for the start of its images' names and families
     searched: bool = True  # by Packer, when it is given no project

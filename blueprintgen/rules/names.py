@@ -7,6 +7,7 @@ from blueprintgen.blueprint.kinds import ModuleKind
 from blueprintgen.blueprint.slurm import NODESET_NAME_LENGTH
 from blueprintgen.cloud import names
 from blueprintgen.findings import Severity
+from blueprintgen.records import replace
 from blueprintgen.rules.derived_names import BUCKET, RESOURCE, Name, derived_names
 from blueprintgen.rules.registry import Problem, Problems, google_doc, rule
 
@@ -29,7 +30,7 @@ def illegal_name(blueprint: Blueprint) -> Problems:
             at = blueprint.variables["deployment_name"].at
             yield Problem(at, message, f"Use only {RESOURCE.alphabet}.")
         else:
-            yield problem._replace(root=name.module.id)
+            yield replace(problem, root=name.module.id)
 
 
 @rule("name-collision", Severity.ERROR, sources=[google_doc("compute/docs/naming-resources")])

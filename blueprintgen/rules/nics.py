@@ -11,6 +11,7 @@ from blueprintgen.cloud import series
 from blueprintgen.cloud.ranges import MTUS
 from blueprintgen.findings import Severity
 from blueprintgen.prose import brief
+from blueprintgen.records import replace
 from blueprintgen.rules.queries import (
     fabric_nics,
     groups_of,
@@ -66,7 +67,7 @@ def nic_type(blueprint: Blueprint) -> Problems:
     """
     for group in blueprint.node_groups:
         for problem in filter(None, (_type_fault(group, nic) for nic in group.nics)):
-            yield problem._replace(root=group.module.id)
+            yield replace(problem, root=group.module.id)
 
 
 @rule("nic-order", Severity.ERROR, sources=[google_doc("vpc/docs/rdma-network-profiles")])

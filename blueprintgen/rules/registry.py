@@ -2,16 +2,16 @@
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from inspect import cleandoc
-from typing import NamedTuple
 
 from blueprintgen.blueprint import Blueprint
 from blueprintgen.cloud.toolkit import REPOSITORY
 from blueprintgen.findings import Finding, Position, Severity
+from blueprintgen.records import Record
 
 _TOOLKIT_REPOSITORY = f"https://{REPOSITORY}"
 
 
-class Problem(NamedTuple):
+class Problem(Record):
     """What a rule yields: a finding without the rule's id and severity."""
 
     at: Position
@@ -28,7 +28,7 @@ Problems = Iterator[Problem]
 Finder = Callable[[Blueprint], Problems]
 
 
-class Rule(NamedTuple):
+class Rule(Record):
     id: str
     severity: Severity  # the worst that it reports
     find: Finder

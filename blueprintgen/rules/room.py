@@ -10,6 +10,7 @@ from blueprintgen.blueprint.model import AddressRange, Network, NodeGroup, Role,
 from blueprintgen.cloud import nat, ranges, run
 from blueprintgen.findings import Severity
 from blueprintgen.prose import brief, listed
+from blueprintgen.records import Record
 from blueprintgen.rules.queries import extended_by_third_parties, is_default_subnet
 from blueprintgen.rules.registry import Problem, Problems, google_doc, rule, toolkit_file
 
@@ -23,7 +24,7 @@ class _Load(NamedTuple):
     each: int = 1
 
 
-class _Shortage(NamedTuple):
+class _Shortage(Record):
     need: int  # at full size
     nodes: str  # for messages, such as "the 20 nodes of a and b"
     only_at_full_size: bool

@@ -13,6 +13,7 @@ from blueprintgen.blueprint.values import Value
 from blueprintgen.cloud import ranges, storage
 from blueprintgen.findings import Position, Severity
 from blueprintgen.prose import listed
+from blueprintgen.records import replace
 from blueprintgen.rules.mounts import mounted_by, mounts
 from blueprintgen.rules.queries import subnet_range
 from blueprintgen.rules.registry import Problem, Problems, google_doc, rule, toolkit_file
@@ -132,7 +133,7 @@ def storage_unreachable(blueprint: Blueprint) -> Problems:
     """
     for group, store in mounts(blueprint):
         if problem := _why_unreachable(group, store):
-            yield problem._replace(root=store.module.id)
+            yield replace(problem, root=store.module.id)
     for store in blueprint.storage:
         if store.range and _known_to_differ(peered := store.range.network_name, store.network_name):
             message = f"{store.module.id} is on {store.network_name}, "

@@ -1,7 +1,7 @@
 """Tests a module's settings against the constraints that are stored with its interface."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 from blueprintgen.blueprint.constraints import EACH, FORMATS, KEYS, Check, Constraint, Test, as_text
 from blueprintgen.blueprint.interface import Type
@@ -9,6 +9,7 @@ from blueprintgen.blueprint.module import Module, Origin
 from blueprintgen.blueprint.values import Unknown, Value
 from blueprintgen.findings import Position
 from blueprintgen.prose import listed
+from blueprintgen.records import Record
 from blueprintgen.rules.preconditions.model import setting_name, shown
 from blueprintgen.rules.registry import Problem
 
@@ -31,7 +32,7 @@ _WORDS = {
 }
 
 
-class Violation(NamedTuple):
+class Violation(Record):
     module: Module
     field: str  # the provider's field that refuses the value, if the module does not
     failed: list[tuple[Test, Value]]  # without the tests that only say when the others apply

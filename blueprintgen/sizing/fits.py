@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 from fractions import Fraction
-from typing import NamedTuple
 
 from blueprintgen import catalog
 from blueprintgen.catalog import Machine, Preset
 from blueprintgen.catalog.targets import TargetId
 from blueprintgen.cloud import tpu
+from blueprintgen.records import Record
 from blueprintgen.sizing.units import BITS_PER_BYTE, GIGA
 from blueprintgen.sizing.workload import THIN_HEADROOM, TrainingJob, ring_factor
 
@@ -15,7 +15,7 @@ from blueprintgen.sizing.workload import THIN_HEADROOM, TrainingJob, ring_factor
 TARGETS = (TargetId.SLURM, TargetId.GKE, TargetId.VM, TargetId.MIG)
 
 
-class Layout(NamedTuple):
+class Layout(Record):
     """Machines in domains that NVLink or ICI joins. A domain is often a single node."""
 
     machine: Machine
@@ -36,7 +36,7 @@ class Layout(NamedTuple):
         return self.devices * self.machine.device.memory_gb * GIGA
 
 
-class Link(NamedTuple):
+class Link(Record):
     """What the job asks of one kind of link, and what the link gives, in Gbps one way."""
 
     name: str
@@ -48,7 +48,7 @@ class Link(NamedTuple):
         return self.required_gbps / self.gbps if self.gbps else Fraction(0)
 
 
-class Fit(NamedTuple):
+class Fit(Record):
     preset: Preset
     layout: Layout
     nics: Link  # per node

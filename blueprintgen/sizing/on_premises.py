@@ -4,6 +4,7 @@ from fractions import Fraction
 from math import ceil
 from typing import NamedTuple
 
+from blueprintgen.records import Record
 from blueprintgen.sizing.workload import TrainingJob
 
 
@@ -15,7 +16,7 @@ class Switches(NamedTuple):
     cores: int = 0  # a third tier, above pods of leaves and spines
 
 
-class OnPremises(NamedTuple):
+class OnPremises(Record):
     link_gbps: Fraction
     links_per_node: int
     server_ports: int

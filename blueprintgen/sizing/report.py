@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
-from typing import NamedTuple
 
 from blueprintgen.prose import counted, listed
+from blueprintgen.records import Record
 from blueprintgen.sizing import explain
 from blueprintgen.sizing.fits import Fit
 from blueprintgen.sizing.on_premises import OnPremises
@@ -15,7 +15,7 @@ from blueprintgen.tables import text_table
 _HEADER = ("Preset", "Machine", "Nodes", "Devices", "Busiest link, Gbps", "Headroom", "Comm. time")
 
 
-class Sizing(NamedTuple):
+class Sizing(Record):
     workload: TrainingJob
     fits: list[Fit]  # ranked
     site: OnPremises | None

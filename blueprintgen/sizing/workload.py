@@ -4,8 +4,8 @@ The ring's arithmetic is that of NVIDIA/nccl-tests, doc/PERFORMANCE.md.
 """
 
 from fractions import Fraction
-from typing import NamedTuple
 
+from blueprintgen.records import Record
 from blueprintgen.sizing.units import gbps
 
 THIN_HEADROOM = Fraction(1, 5)
@@ -19,7 +19,7 @@ def ring_factor(ranks: int) -> Fraction:
     return Fraction(2 * (ranks - 1), ranks)
 
 
-class TrainingJob(NamedTuple):
+class TrainingJob(Record):
     gpus: int
     gpus_per_node: int
     step: Fraction  # seconds

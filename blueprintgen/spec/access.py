@@ -1,9 +1,11 @@
 """The `access` section: who may log in to the cluster's machines."""
 
-from typing import Any, NamedTuple
+from typing import Any
+
+from blueprintgen.records import Record
 
 
-class AccessSpec(NamedTuple):
+class AccessSpec(Record):
     users: tuple[str, ...] = ()  # without those that are administrators too
     admins: tuple[str, ...] = ()
 

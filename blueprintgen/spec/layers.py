@@ -8,6 +8,7 @@ from typing import Any
 
 from blueprintgen import yamlfile
 from blueprintgen.findings import InputError, Position, refusal
+from blueprintgen.records import replace
 from blueprintgen.spec.schema.keys import FORMAT
 from blueprintgen.yamlfile import Mapping, Node, Scalar, Sequence
 
@@ -125,12 +126,12 @@ def _rebased(node: Node, keys: tuple[str, ...], folder: Path) -> Node:
             key: _rebased(child, keys[1:], folder) if keys and keys[0] in (key, "*") else child
             for key, child in node.entries.items()
         }
-        return node._replace(entries=entries)
+        return replace(node, entries=entries)
     if keys or is_null(node):
         return node
     if isinstance(node, Sequence):
-        return node._replace(items=[_rebased(item, keys, folder) for item in node.items])
-    return node._replace(text=str(folder / node.text), bare=False)
+        return replace(node, items=[_rebased(item, keys, folder) for item in node.items])
+    return replace(node, text=str(folder / node.text), bare=False)
 
 
 def _merge_maps(old: Mapping, new: Mapping, path: tuple[str, ...]) -> Mapping:

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from blueprintgen.cloud import names
 from blueprintgen.findings import Finding, InputError, error, refuse_any, warning
 from blueprintgen.prose import did_you_mean
+from blueprintgen.records import replace
 from blueprintgen.spec import layers, model, schema, validation
 from blueprintgen.spec.access import resolve_access
 from blueprintgen.spec.alerts import resolve_alerts
@@ -45,15 +46,15 @@ def load_spec(root: Node, path: Path) -> Spec:
     assert isinstance(defaults, Mapping)
     beneath = [defaults, *(_for_target(layer, schema.SPEC, target) for layer in inherited)]
     merged = layers.merge([*beneath, own])
-    data = validation.validate(merged, source._replace(node=merged))
+    data = validation.validate(merged, replace(source, node=merged))
     if data.get("slurm", {}).get("backup_controller"):
         tier = {} if "kms_key" in data.get("security", {}) else {"tier": "BASIC_HDD"}
         state = layers.node_of({"storage": {STATE_STORE: STATE_DEFAULTS | tier}}, chosen.at)
         assert isinstance(state, Mapping)
         beneath.insert(1, state)
         merged = layers.merge([*beneath, own])
-        data = validation.validate(merged, source._replace(node=merged))
-    source = source._replace(node=merged)
+        data = validation.validate(merged, replace(source, node=merged))
+    source = replace(source, node=merged)
     refuse_any(validation.unsupported(data, schema.SPEC, source, target))
 
     faults = [*_label_faults(data, source / "labels")]
@@ -136,7 +137,7 @@ def _for_target(section: Mapping, rule: KeySchema, target: str) -> Mapping:
             entries[key] = (
                 _for_target(node, child, target) if child and isinstance(node, Mapping) else node
             )
-    return section._replace(entries=entries)
+    return replace(section, entries=entries)
 
 
 def _empty_entries(own: Mapping, beneath: Mapping) -> Iterator[Finding]:

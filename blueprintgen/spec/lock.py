@@ -2,13 +2,15 @@
 
 import json
 import re
-from dataclasses import dataclass
 from ipaddress import IPv4Network
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from blueprintgen import yamlfile
 from blueprintgen.findings import InputError, Position, refusal
+from blueprintgen.records import Record, asdict
 
 NAME = "cluster.lock"
 FORMAT = 1
@@ -21,8 +23,7 @@ _OURS = re.compile(
 _RESTORE = "Restore it from version control."
 
 
-@dataclass(frozen=True)
-class FileSystem:
+class FileSystem(Record):
     """What decides whether a file system keeps its data."""
 
     type: str
@@ -35,8 +36,7 @@ class FileSystem:
         return same_kind and (other.size_gib or 0) >= (self.size_gib or 0)
 
 
-@dataclass(frozen=True)
-class Identity:
+class Identity(Record):
     """What makes it the same cluster."""
 
     name: str
@@ -49,24 +49,21 @@ class Identity:
     storage: dict[str, FileSystem]
 
 
-@dataclass(frozen=True)
-class Pin:
+class Pin(Record):
     """A value that only `--upgrade` or the spec may move."""
 
     value: str
     chosen_for: str  # what the spec asked for; when that changes, the value is chosen again
 
 
-@dataclass(frozen=True)
-class Defaults:
+class Defaults(Record):
     """The cluster has every default up to this revision, but for those that are postponed."""
 
     revision: int = 0
     postponed: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True, kw_only=True)
-class Lock:
+class Lock(Record, kw_only=True):
     """The types are the file's schema. A field with a default may be absent from an older lock."""
 
     identity: Identity
@@ -95,14 +92,12 @@ class Lock:
         return not (self.identity.backend or self.state_path)
 
     def text(self) -> str:
-        data: dict[str, Any] = {"version": FORMAT, **vars(self), "pins": self.pins or {}}
+        data: dict[str, Any] = {"version": FORMAT, **asdict(self), "pins": self.pins or {}}
         data |= {key: dict(sorted(data[key].items())) for key in ("ranges", "pins", "files")}
         return json.dumps(data, indent=2, default=_encoded) + "\n"
 
 
 def read_lock(path: Path) -> Lock:
-    import msgspec  # `new` does without it.
-
     data = yamlfile.read_bytes(path)
     at = Position(str(path))
     try:
@@ -117,10 +112,10 @@ def read_lock(path: Path) -> Lock:
         raise refusal("lock-unreadable", at, f"the lock is damaged: {failure}", _RESTORE) from None
 
 
-def _encoded(value: object) -> object:
+def _encoded(value: Record | IPv4Network) -> object:
     if isinstance(value, FileSystem):
-        return {key: each for key, each in vars(value).items() if each is not None}
-    return str(value) if isinstance(value, IPv4Network) else vars(value)
+        return {key: each for key, each in asdict(value).items() if each is not None}
+    return str(value) if isinstance(value, IPv4Network) else asdict(value)
 
 
 def _not_json(failure: json.JSONDecodeError, at: Position) -> InputError:

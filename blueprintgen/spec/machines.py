@@ -9,6 +9,7 @@ from blueprintgen.catalog.tpu_types import tpu_type
 from blueprintgen.cloud import tpu
 from blueprintgen.cloud.series import series_of
 from blueprintgen.prose import did_you_mean, listed
+from blueprintgen.records import replace
 from blueprintgen.spec.model import MAIN
 from blueprintgen.spec.source import Source
 
@@ -85,7 +86,7 @@ def _with_attached_gpus(family: Accelerator, data: dict[str, Any], source: Sourc
             f"which {machine_type} is not"
         )
         raise (source / "machine_type").refusal(message, f"Use {suited.type}, or more GPUs.")
-    return suited._replace(type=machine_type, vcpus=vcpus)
+    return replace(suited, type=machine_type, vcpus=vcpus)
 
 
 def _forming(

@@ -10,6 +10,7 @@ from ruamel.yaml import YAML, events
 from blueprintgen import kubernetes, yamlfile
 from blueprintgen.findings import InputError, Position, refusal
 from blueprintgen.kubernetes import field
+from blueprintgen.records import replace
 from blueprintgen.spec.model.gke import SiteManifest
 from blueprintgen.spec.source import Source
 from blueprintgen.yamlfile import Mapping, Node, Scalar, Sequence
@@ -83,8 +84,8 @@ def _as_declared(node: Mapping) -> Mapping:
     metadata = node.entries["metadata"]
     assert isinstance(metadata, Mapping)
     declared = {key: each for key, each in metadata.entries.items() if key not in _SET_BY_SERVER}
-    entries = node.entries | {"metadata": metadata._replace(entries=declared)}
-    return node._replace(entries={key: each for key, each in entries.items() if key != "status"})
+    entries = node.entries | {"metadata": replace(metadata, entries=declared)}
+    return replace(node, entries={key: each for key, each in entries.items() if key != "status"})
 
 
 def _written(objects: list[Mapping]) -> str:

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
-from typing import NamedTuple
 
 from blueprintgen.findings import Position
+from blueprintgen.records import Record
 from blueprintgen.spec.layers import is_null
 from blueprintgen.yamlfile import Mapping, Node
 
 USE = "use"
 
 
-class Override(NamedTuple):
+class Override(Record):
     target: str  # a module id, or a pattern for some
     target_at: Position
     key: str  # a setting, or `use`

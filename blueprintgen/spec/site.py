@@ -3,12 +3,13 @@
 from collections.abc import Collection
 from enum import StrEnum
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from blueprintgen import yamlfile
 from blueprintgen.catalog.targets import TargetId
 from blueprintgen.findings import InputError
 from blueprintgen.prose import did_you_mean
+from blueprintgen.records import Record
 from blueprintgen.spec.source import Source
 
 LOGIN, CONTROLLER = "login", "controller"
@@ -25,7 +26,7 @@ class When(StrEnum):
         return self in (When.PROLOG, When.EPILOG)
 
 
-class SiteScript(NamedTuple):
+class SiteScript(Record):
     name: str
     when: When
     only: tuple[str, ...] | None  # pools, `login` and `controller`; None for every machine

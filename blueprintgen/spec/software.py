@@ -1,11 +1,12 @@
 """The `software` section, and the keys of `image` that are about its build."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 from blueprintgen.catalog import versions
 from blueprintgen.catalog.node import BootImage
 from blueprintgen.findings import Finding, Severity
+from blueprintgen.records import Record
 from blueprintgen.spec.schema.keys import defaults_of
 from blueprintgen.spec.schema.software import IMAGE
 from blueprintgen.spec.source import Source
@@ -13,7 +14,7 @@ from blueprintgen.spec.source import Source
 _BUILD_KEYS = ("revision", "build")
 
 
-class SoftwareSpec(NamedTuple):
+class SoftwareSpec(Record):
     versions: Mapping[str, str] = {}  # by the key under `software`
     base_image: BootImage | None = None
     revision: int = 1

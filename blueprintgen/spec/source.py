@@ -1,13 +1,12 @@
 """Finds the line of a spec that a message is about."""
 
-from typing import NamedTuple
-
 from blueprintgen.findings import Finding, InputError, Position, error
+from blueprintgen.records import Record
 from blueprintgen.spec.layers import items_of
 from blueprintgen.yamlfile import Mapping, Node
 
 
-class Source(NamedTuple):
+class Source(Record):
     """A place in the merged spec, which the user may or may not have written."""
 
     node: Node | None

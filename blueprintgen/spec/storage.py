@@ -5,18 +5,19 @@ The planners ask the record, and name no kind.
 
 import re
 from ipaddress import IPv4Address
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar
 
 from blueprintgen.cloud import storage as limits
 from blueprintgen.cloud.names import region_of
 from blueprintgen.cloud.storage import StorageType
 from blueprintgen.prose import listed
+from blueprintgen.records import Record
 from blueprintgen.spec.schema.keys import BLANK, defaults_of
 from blueprintgen.spec.schema.storage import STORE
 from blueprintgen.spec.source import Source
 
 
-class StorageClient(NamedTuple):
+class StorageClient(Record):
     """What it takes to mount a type of storage, whoever made it."""
 
     title: str
@@ -27,7 +28,7 @@ class StorageClient(NamedTuple):
     on_cloud_run: bool = True
 
 
-class Ingress(NamedTuple):
+class Ingress(Record):
     """The connections that a file server opens to its clients."""
 
     name: str  # the suffix of the firewall rule's name

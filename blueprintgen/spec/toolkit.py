@@ -1,9 +1,10 @@
 """The `toolkit` section: which release of the Toolkit's modules a blueprint is written for."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 from blueprintgen.catalog import versions
 from blueprintgen.cloud.toolkit import OLDEST, REPOSITORY, Version
+from blueprintgen.records import Record
 from blueprintgen.spec.source import Source
 
 EMBEDDED = "embedded"
@@ -12,7 +13,7 @@ EMBEDDED = "embedded"
 VERIFIED = (Version.of(OLDEST), Version.of(versions.version("toolkit")))
 
 
-class Toolkit(NamedTuple):
+class Toolkit(Record):
     version: Version = VERIFIED[0]
     url: str | None = None  # None for the modules inside gcluster
 

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from blueprintgen.plan import image_choice
+from blueprintgen.records import replace
 from tests.support import FILLED, make
 
 
@@ -18,8 +19,8 @@ def newer_release(monkeypatch):
 
     def newer(*arguments, **options):
         software = plan_software(*arguments, **options)
-        public = software.image and software.image._replace(family=None, name="newer")
-        return software._replace(image=public)
+        public = software.image and replace(software.image, family=None, name="newer")
+        return replace(software, image=public)
 
     monkeypatch.setattr(image_choice, "plan_software", newer)
     monkeypatch.setattr(image_choice, "_fingerprint", lambda _: "0badcafe")

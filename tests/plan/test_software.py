@@ -149,7 +149,9 @@ def test_what_the_controller_is_told():
     assert (a4.resume_timeout, a4x.resume_timeout) == (1200, 3600)
     assert mega.long_prolog
     assert a4.startup_timeout < g2.startup_timeout < g2.resume_timeout
-    assert combined([g2, mega])[:3] == mega[:3]
+    both = combined([g2, mega])
+    assert both.long_prolog
+    assert (both.hook, both.cloud_parameters) == (mega.hook, mega.cloud_parameters)
     assert combined([g2, mega]).startup_timeout == g2.startup_timeout
 
 

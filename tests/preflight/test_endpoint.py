@@ -1,6 +1,6 @@
 import pytest
 
-from blueprintgen.preflight.endpoint import parse_endpoint
+from blueprintgen.preflight.endpoint import Endpoint, parse_endpoint
 
 
 @pytest.mark.parametrize(
@@ -13,7 +13,7 @@ from blueprintgen.preflight.endpoint import parse_endpoint
     ],
 )
 def test_accepted(text, url, loopback):
-    assert parse_endpoint(text) == (url, loopback)
+    assert parse_endpoint(text) == Endpoint(url, loopback)
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ from blueprintgen.preflight import session
 from blueprintgen.preflight.compute import Project
 from blueprintgen.preflight.endpoint import Endpoint
 from blueprintgen.preflight.results import UnknownError
+from blueprintgen.records import replace
 from tests.preflight import fake_api
 from tests.preflight.fake_api import PROJECT, ZONE, error, raw, reply
 from tests.preflight.fixtures import TOKEN
@@ -25,7 +26,7 @@ def project_at(url, loopback=True):
 @pytest.fixture
 def timeouts(monkeypatch):
     def change(**seconds):
-        monkeypatch.setattr(session, "TIMEOUTS", session.TIMEOUTS._replace(**seconds))
+        monkeypatch.setattr(session, "TIMEOUTS", replace(session.TIMEOUTS, **seconds))
 
     return change
 

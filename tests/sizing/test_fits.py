@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from blueprintgen import catalog
-from blueprintgen.sizing.fits import presets_for, ranked
+from blueprintgen.sizing.fits import Link, presets_for, ranked
 from blueprintgen.sizing.workload import TrainingJob
 
 GB = 10**9
@@ -25,7 +25,7 @@ def test_the_ring_is_over_the_presets_own_nodes():
 
 
 def test_nvlink_is_halved_and_turned_into_bits():
-    assert fit(job(8), "a4").interconnect == ("NVLink", 1400, 7200)
+    assert fit(job(8), "a4").interconnect == Link("NVLink", 1400, 7200)
 
 
 def test_one_domain_or_slice_leaves_the_nics_idle():

@@ -12,6 +12,7 @@ from blueprintgen import catalog, rules
 from blueprintgen.blueprint.model import Role
 from blueprintgen.catalog.gke import facts_of
 from blueprintgen.plan.targets.gke.node_pools import parts_of
+from blueprintgen.records import replace
 from blueprintgen.spec.model import Pool
 from tests.support import FILLED, make
 
@@ -130,7 +131,8 @@ def test_1500_nodes_have_pools_pods_and_nat(tmp_path):
     nodes=st.integers(0, 3000), more=st.integers(1, 3000), machine=st.sampled_from(["a4x", "g2"])
 )
 def test_parts_add_up_and_keep_their_names(nodes, more, machine):
-    empty = Pool(*[None] * len(Pool._fields))._replace(
+    empty = replace(
+        Pool(*[None] * len(Pool.__struct_fields__)),
         name="main",
         machine=catalog.accelerator(machine).default_machine,
         capacity=catalog.Capacity.RESERVATION,
@@ -138,8 +140,8 @@ def test_parts_add_up_and_keep_their_names(nodes, more, machine):
         zones=("us-central1-a",),
     )
     spec = SimpleNamespace(zone="us-central1-a")
-    before = parts_of(spec, empty._replace(max_nodes=nodes))
-    after = parts_of(spec, empty._replace(max_nodes=nodes + more))
+    before = parts_of(spec, replace(empty, max_nodes=nodes))
+    after = parts_of(spec, replace(empty, max_nodes=nodes + more))
     assert sum(part.least for part in after) == nodes
     assert sum(part.most for part in after) == nodes + more
     assert all(part.least <= part.most <= (18 if machine == "a4x" else 1000) for part in after)

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator, Mapping
 
 from blueprintgen.blueprint.constraints import EACH, KEYS
 from blueprintgen.blueprint.derive.hcl import NULL, OPAQUE, TRUE, Block, Term, const, parse
+from blueprintgen.records import replace
 
 # The files of the module at a path, by name.
 Loader = Callable[[str], Mapping[str, bytes]]
@@ -68,7 +69,7 @@ class Scope:
                     for guard, *pair in items(self.evaluate(source, names))
                 )
                 return Term("concat", tuple(each))
-        return _simplified(term._replace(args=tuple(self.evaluate(t, names) for t in term.args)))
+        return _simplified(replace(term, args=tuple(self.evaluate(t, names) for t in term.args)))
 
     def output(self, name: str) -> Term:
         block = self._named.get(("output", name))

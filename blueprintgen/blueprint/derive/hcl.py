@@ -3,17 +3,19 @@
 import json
 from collections.abc import Iterator
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 import tree_sitter_hcl
 from tree_sitter import Language, Node, Parser
+
+from blueprintgen.records import Record
 
 _TRANSPARENT = ("expression", "operation", "binary_operation", "unary_operation", "conditional")
 _PRECEDENCE = {"||": 1, "&&": 2, "==": 3, "!=": 3, "<": 4, "<=": 4, ">": 4, ">=": 4}
 _PRECEDENCE |= {"+": 5, "-": 5, "*": 6, "/": 6, "%": 6}
 
 
-class Term(NamedTuple):
+class Term(Record):
     """An expression. `kind` is the name of a function or an operator, or one of these:
 
     const (`value`), name (`value`), attribute (`value`, of its argument), index, splat, list,
@@ -26,7 +28,7 @@ class Term(NamedTuple):
     value: Any = None
 
 
-class Block(NamedTuple):
+class Block(Record):
     kind: str
     labels: tuple[str, ...]
     attributes: dict[str, Term]

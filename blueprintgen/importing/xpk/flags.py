@@ -4,9 +4,9 @@ The flags of gcloud that people pass through xpk's custom arguments are here too
 """
 
 from enum import Enum
-from typing import NamedTuple
 
 from blueprintgen.importing.proposal import Outcome
+from blueprintgen.records import Record
 
 
 class Takes(Enum):
@@ -15,7 +15,7 @@ class Takes(Enum):
     SEVERAL = 2
 
 
-class Flag(NamedTuple):
+class Flag(Record):
     takes: Takes
     outcome: Outcome
     about: str  # the key or override that it becomes, or else the reason

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 from blueprintgen.catalog import Machine
 from blueprintgen.findings import Position, refusal
@@ -18,6 +17,7 @@ from blueprintgen.importing.xpk.machines import import_machines
 from blueprintgen.importing.xpk.shell import Command, read_commands
 from blueprintgen.importing.xpk.storage import ImportedStorage, import_mount_options, import_storage
 from blueprintgen.prose import listed
+from blueprintgen.records import Record
 
 _CREATE = ("cluster create", "cluster create-pathways", "cluster create-ray")
 _STORAGE = ("storage attach", "storage create")
@@ -33,7 +33,7 @@ _MAY_BE_BLANK = (
 _MOST_SYSTEM_NODES = 1000  # as xpk has it
 
 
-class _XpkCommand(NamedTuple):
+class _XpkCommand(Record):
     action: str  # such as `cluster create`
     words: Command  # those after it
     at: Position

@@ -5,12 +5,12 @@ A part of a word that has no value stays in its text between two marks, with the
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from typing import NamedTuple
 
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
 from blueprintgen.findings import Position, refusal
+from blueprintgen.records import Record, replace
 
 # Private-use characters. A gap is `_OPEN`, a name, `_BECAUSE`, the reason and `_CLOSE`.
 _OPEN, _BECAUSE, _CLOSE, _SPACE, _SPLIT, _LEFT, _RIGHT = map(chr, range(0xE000, 0xE007))
@@ -23,7 +23,7 @@ _LOOPS = ("for_statement", "c_style_for_statement", "while_statement")
 _LONGEST_VALUE = 100_000
 
 
-class Gap(NamedTuple):
+class Gap(Record):
     name: str  # of a variable; empty for a placeholder or a command's output
     reason: str
 
@@ -31,7 +31,7 @@ class Gap(NamedTuple):
         return f"${self.name} {self.reason}" if self.name else f"it {self.reason}"
 
 
-class Word(NamedTuple):
+class Word(Record):
     marked: str
     at: Position
 
@@ -58,7 +58,7 @@ class Word(NamedTuple):
         """As a second shell would read it, which is what xpk does with its custom arguments."""
         reader = _Reader(self.at.file, {})
         commands = reader.read("gcloud " + self.marked.replace("\n", " "), 0)
-        return [word._replace(at=self.at) for each in commands for word in each][1:]
+        return [replace(word, at=self.at) for each in commands for word in each][1:]
 
 
 Command = list[Word]

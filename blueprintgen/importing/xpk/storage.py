@@ -3,7 +3,7 @@
 import math
 import re
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
@@ -14,6 +14,7 @@ from blueprintgen.findings import InputError, refusal
 from blueprintgen.importing.proposal import WHOLE, Outcome, module_id, unique_name
 from blueprintgen.importing.xpk.arguments import Arguments
 from blueprintgen.prose import listed
+from blueprintgen.records import Record
 from blueprintgen.render.quoting import toolkit_text
 from blueprintgen.spec.schema.keys import BLANK
 
@@ -22,13 +23,13 @@ _DRIVERS = {"parallelstore": "enable_parallelstore_csi", "pd": "enable_persisten
 _TYPES = ("gcsfuse", "gcpfilestore", "lustre", *_DRIVERS)
 
 
-class ImportedStorage(NamedTuple):
+class ImportedStorage(Record):
     name: str
     arguments: Arguments
     mount_options: list[str]
 
 
-class _Volume(NamedTuple):
+class _Volume(Record):
     """The PersistentVolume in a command's --manifest."""
 
     text: str

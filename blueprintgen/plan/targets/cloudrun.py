@@ -3,7 +3,6 @@
 import re
 import shlex
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from blueprintgen import catalog
 from blueprintgen.catalog.cloudrun import GpuOffer, offer_of
@@ -14,6 +13,7 @@ from blueprintgen.plan import security
 from blueprintgen.plan.model import Site, Workload
 from blueprintgen.plan.values import Stage, Step
 from blueprintgen.prose import listed
+from blueprintgen.records import Record
 from blueprintgen.spec.model import MAIN, Pool, Spec
 from blueprintgen.spec.storage import client_of
 
@@ -26,7 +26,7 @@ _RESERVED_ENV = "PORT|K_SERVICE|K_REVISION|K_CONFIGURATION|X_GOOGLE_.*"
 _REGISTRIES = r"(.+[.-])?docker\.pkg\.dev|(.+\.)?(gcr\.io|docker\.io|docker\.com)|ghcr\.io"
 
 
-class ServicePlan(NamedTuple):
+class ServicePlan(Record):
     pool: Pool
     name: str
     gpu_type: str
@@ -35,7 +35,7 @@ class ServicePlan(NamedTuple):
     memory_gib: int
 
 
-class CloudRunPlan(NamedTuple):
+class CloudRunPlan(Record):
     services: list[ServicePlan]
     container: str
     uses: list[str]

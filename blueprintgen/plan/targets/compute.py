@@ -2,7 +2,6 @@
 
 import shlex
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from blueprintgen.catalog import Capacity, Fabric
 from blueprintgen.catalog.targets import TargetId
@@ -20,13 +19,14 @@ from blueprintgen.plan.images import Boot, node_files, script, vm_names
 from blueprintgen.plan.model import Site, reservation_variable
 from blueprintgen.plan.security import account_name
 from blueprintgen.plan.values import Expression, File, Stage, Step, Variable
+from blueprintgen.records import Record, replace
 from blueprintgen.spec.model import Pool, Spec
 
 RESERVATION_BOUND = "RESERVATION_BOUND"
 _MODELS = {Capacity.SPOT: "SPOT", Capacity.FLEX_START: "FLEX_START"}
 
 
-class Batch(NamedTuple):
+class Batch(Record):
     """The VMs of one module: a whole pool, or one NVLink domain of it."""
 
     id: str
@@ -34,7 +34,7 @@ class Batch(NamedTuple):
     size: int
 
 
-class Fleet(NamedTuple):
+class Fleet(Record):
     """The VMs of one pool."""
 
     pool: Pool
@@ -55,10 +55,10 @@ def plan_fleet(site: Site, pool: Pool, id_suffix: str) -> Fleet:
     named = pool.reservation.path if pool.reservation else None
     boot = site.images.boots[pool.name]
     startup = with_writable_storage(spec, boot.software.boot)
-    software = boot.software._replace(boot=startup)
+    software = replace(boot.software, boot=startup)
     return Fleet(
         pool=pool,
-        boot=boot._replace(software=software, script=script(boot.script.id, startup)),
+        boot=replace(boot, software=software, script=script(boot.script.id, startup)),
         mounts=list(_mount_runners(site)),
         batches=batches,
         provisioning_model=_provisioning_model(pool),

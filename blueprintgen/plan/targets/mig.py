@@ -1,7 +1,6 @@
 """Managed instance groups: one for each pool, or for each NVLink domain of it."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from blueprintgen import catalog
 from blueprintgen.cloud import instances
@@ -13,12 +12,13 @@ from blueprintgen.plan.networks import concat
 from blueprintgen.plan.targets import compute
 from blueprintgen.plan.targets.compute import RESERVATION_BOUND, Fleet
 from blueprintgen.plan.values import Expression, Step
+from blueprintgen.records import Record
 from blueprintgen.spec.model import Pool, Spec
 
 _CREATOR = "`PROJECT_NUMBER@cloudservices.gserviceaccount.com` of the cluster's project"
 
 
-class Groups(NamedTuple):
+class Groups(Record):
     fleet: Fleet
     autoscaled: bool
     queued: bool  # its VMs are created by a resize request
@@ -29,7 +29,7 @@ class Groups(NamedTuple):
     extra_nics: Expression | None
 
 
-class MigPlan(NamedTuple):
+class MigPlan(Record):
     pools: list[Groups]
     access: list[LoginGrant]
 

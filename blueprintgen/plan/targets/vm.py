@@ -1,7 +1,6 @@
 """Plain VMs: a `vm-instance` module for each pool, or for each NVLink domain of it."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from blueprintgen.catalog import Capacity, Fabric
 from blueprintgen.cloud import instances
@@ -12,12 +11,13 @@ from blueprintgen.plan.networks import concat
 from blueprintgen.plan.targets import compute
 from blueprintgen.plan.targets.compute import Fleet
 from blueprintgen.plan.values import Expression, Step
+from blueprintgen.records import Record
 from blueprintgen.spec.model import Pool
 
 _EXTERNAL_ADDRESS = "{nat_ip = null, public_ptr_domain_name = null, network_tier = null}"
 
 
-class Vms(NamedTuple):
+class Vms(Record):
     fleet: Fleet
     nics: Expression | None  # None for a single NIC, which the module makes from its `use`
     placement: dict[str, str] | None
@@ -25,7 +25,7 @@ class Vms(NamedTuple):
     restarts: bool
 
 
-class VmPlan(NamedTuple):
+class VmPlan(Record):
     pools: list[Vms]
     access: list[LoginGrant]
 

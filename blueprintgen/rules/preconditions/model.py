@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Callable, Mapping
-from typing import NamedTuple
 
 from blueprintgen.blueprint.module import Module
 from blueprintgen.blueprint.values import Value
 from blueprintgen.prose import listed
+from blueprintgen.records import Record
 from blueprintgen.rules.registry import Problem, Problems
 
 
-class Condition(NamedTuple):
+class Condition(Record):
     words: str  # completes "it must ...", such as "be at least 1"
     test: Callable[[Value], bool | None]  # None when it cannot tell, or does not apply
 
@@ -18,7 +18,7 @@ class Condition(NamedTuple):
         return None if value.is_unknown else self.test(value)
 
 
-class Precondition(NamedTuple):
+class Precondition(Record):
     """A setting must meet a condition, whenever all the settings in `when` meet theirs.
 
     A setting is a path such as `docker.enabled`, in which `*` stands for each item or entry.

@@ -1,7 +1,6 @@
 """A spec with every default applied."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from ipaddress import IPv4Network
 from typing import NamedTuple
 
@@ -14,6 +13,7 @@ from blueprintgen.cloud.names import region_of
 from blueprintgen.cloud.ranges import AUTO_MODE
 from blueprintgen.cloud.reservations import Reservation
 from blueprintgen.findings import Finding
+from blueprintgen.records import Record
 from blueprintgen.spec.access import AccessSpec
 from blueprintgen.spec.alerts import AlertsSpec
 from blueprintgen.spec.model.gke import GkeSpec
@@ -37,7 +37,7 @@ def disk_type_of(machine_type: str) -> str:
     return next(iter(series.boot_disk_types(machine_type)), "pd-balanced")
 
 
-class Slices(NamedTuple):
+class Slices(Record):
     """The TPU slices of a pool."""
 
     topology: str
@@ -46,18 +46,17 @@ class Slices(NamedTuple):
     most: int
 
 
-@dataclass(frozen=True)
-class PrebuiltImage:
+class PrebuiltImage(Record):
     """Google's ready image, whichever that is for the machine."""
 
 
-class Taint(NamedTuple):
+class Taint(Record):
     key: str
     value: str
     effect: str  # as Kubernetes spells it
 
 
-class Pool(NamedTuple):
+class Pool(Record):
     name: str
     source: Source
     machine_type: str
@@ -99,12 +98,12 @@ class Pool(NamedTuple):
         return self.machine.disk_types[0] if self.machine else disk_type_of(self.machine_type)
 
 
-class SecondaryRange(NamedTuple):
+class SecondaryRange(Record):
     name: str
     range: IPv4Network
 
 
-class ExistingVpc(NamedTuple):
+class ExistingVpc(Record):
     host_project: str | None  # set for a Shared VPC
     vpc: str
     subnet: str
@@ -122,7 +121,7 @@ class ExistingVpc(NamedTuple):
         return "/".join(filter(None, (self.host_project, self.vpc, self.subnet)))
 
 
-class NetworkSpec(NamedTuple):
+class NetworkSpec(Record):
     supernet: IPv4Network
     avoid: tuple[IPv4Network, ...]
     neighbours: tuple[str, ...]
@@ -146,7 +145,7 @@ class Security(NamedTuple):
     accounts: Mapping[str, str] = {}
 
 
-class CloudRunSpec(NamedTuple):
+class CloudRunSpec(Record):
     port: int
     container: str | None = None
     env: dict[str, str] | None = None
@@ -154,7 +153,7 @@ class CloudRunSpec(NamedTuple):
     memory_gib: int | None = None
 
 
-class Spec(NamedTuple):
+class Spec(Record):
     source: Source  # `source / "gke" / "version"` is the place for a message about that key
     preset: Preset
     name: str

@@ -1,12 +1,12 @@
 """The `gke` section, with every default applied."""
 
 from datetime import date
-from typing import NamedTuple
 
+from blueprintgen.records import Record
 from blueprintgen.spec.storage import Store
 
 
-class Team(NamedTuple):
+class Team(Record):
     name: str
     share: int
     storage: dict[str, str]  # a store's name → `read` or `write`
@@ -16,19 +16,19 @@ class Team(NamedTuple):
         return self.storage.get(store.name) == "write" and not store.read_only
 
 
-class SiteManifest(NamedTuple):
+class SiteManifest(Record):
     name: str
     text: str
     priority_classes: dict[str, bool]  # that it defines, each with whether it is the default
 
 
-class Exclusion(NamedTuple):
+class Exclusion(Record):
     name: str
     first_day: date
     last_day: date
 
 
-class GkeSpec(NamedTuple):
+class GkeSpec(Record):
     max_pods_per_node: int  # an accelerator's node runs few pods, and each costs addresses
     kueue: bool
     jobset: bool

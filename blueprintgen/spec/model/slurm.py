@@ -1,12 +1,12 @@
 """The `slurm` section, with every default applied."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
 
+from blueprintgen.records import Record
 from blueprintgen.spec.source import Source
 
 
-class PartitionSpec(NamedTuple):
+class PartitionSpec(Record):
     name: str
     source: Source
     pools: tuple[str, ...]
@@ -16,7 +16,7 @@ class PartitionSpec(NamedTuple):
     shared: bool | None = None  # None leaves it to the machines
 
 
-class QosSpec(NamedTuple):
+class QosSpec(Record):
     name: str
     priority: int
     preemptible: bool
@@ -24,7 +24,7 @@ class QosSpec(NamedTuple):
     max_gpus_per_user: int | None
 
 
-class AccountSpec(NamedTuple):
+class AccountSpec(Record):
     name: str
     share: int
     max_gpus: int | None
@@ -32,7 +32,7 @@ class AccountSpec(NamedTuple):
     users: tuple[str, ...]
 
 
-class SlurmSpec(NamedTuple):
+class SlurmSpec(Record):
     partitions: tuple[PartitionSpec, ...]
     logins: int
     accounting: str

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from blueprintgen.cloud import names
 from blueprintgen.cloud.toolkit import OLDEST
+from blueprintgen.records import replace
 from blueprintgen.spec.schema.access import ACCESS
 from blueprintgen.spec.schema.alerts import ALERTS
 from blueprintgen.spec.schema.gke import GKE
@@ -104,7 +105,7 @@ _SECURITY = section(
         builder=text("The account of the VM that builds an image.", _ACCOUNT),
     ),
 )
-_RULE_ID = text("", ID._replace(expects="a rule id"))
+_RULE_ID = text("", replace(ID, expects="a rule id"))
 
 SPEC = section(
     "A blueprintgen spec.",

@@ -1,10 +1,11 @@
 """What keys are made of: limits, kinds of value, and formats of text."""
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Any
 
 from blueprintgen.catalog.targets import TargetId
 from blueprintgen.cloud import names
+from blueprintgen.records import Record, asdict, replace
 
 FORMAT = 1
 MOST_NODES = 65_000  # the largest cluster that GKE supports
@@ -15,7 +16,7 @@ CIDR = r"[0-9]{1,3}(\.[0-9]{1,3}){3}(/[0-9]{1,2})?"
 KeySchema = dict[str, Any]
 
 
-class About(NamedTuple):
+class About(Record):
     help: str
     pattern: str | None = None
     expects: str | None = None  # the pattern in words
@@ -30,7 +31,7 @@ class About(NamedTuple):
         return not self.only or target in self.only
 
 
-class TextFormat(NamedTuple):
+class TextFormat(Record):
     pattern: str
     expects: str
     any_case: bool = False
@@ -51,7 +52,7 @@ def defaults_of(rule: KeySchema) -> dict[str, Any]:
 
 
 def described(rule: KeySchema, **changes: Any) -> KeySchema:
-    return rule | {"meta": rule["meta"]._replace(**changes)}
+    return rule | {"meta": replace(rule["meta"], **changes)}
 
 
 def text(summary: str, form: TextFormat | None = None, **rules: Any) -> KeySchema:
@@ -59,7 +60,7 @@ def text(summary: str, form: TextFormat | None = None, **rules: Any) -> KeySchem
         return typed("string", summary, **rules)
     # cerberus anchors a pattern loosely: around one alternative, and before a line break.
     rule = typed("string", summary, regex=rf"(?:{form.pattern})\Z", **rules)
-    return described(rule, **form._asdict())
+    return described(rule, **asdict(form))
 
 
 def choice(summary: str, allowed: Iterable[str], **rules: Any) -> KeySchema:

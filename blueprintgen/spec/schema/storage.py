@@ -1,6 +1,7 @@
 """The keys of a file system or bucket."""
 
 from blueprintgen.cloud.storage import FILESTORE_TIERS, LUSTRE_SIZES, StorageType
+from blueprintgen.records import replace
 from blueprintgen.spec.schema.keys import (
     BLANK,
     BUCKET,
@@ -37,14 +38,14 @@ STORE = section(
     ),
     bucket=text(
         f"An existing bucket, or {BLANK} to name it at deployment. Without it, one is created.",
-        BUCKET._replace(pattern=f"{BLANK}|{BUCKET.pattern}"),
+        replace(BUCKET, pattern=f"{BLANK}|{BUCKET.pattern}"),
     ),
     server=text(
         f"The server of an existing NFS or Lustre file system, or {BLANK} to give it at "
         "deployment.",
         TextFormat(f"{BLANK}|[A-Za-z0-9][-.A-Za-z0-9]*", "an address or a host name"),
     ),
-    export=text("The path that the server exports.", PATH._replace(pattern=f"/|{PATH.pattern}")),
+    export=text("The path that the server exports.", replace(PATH, pattern=f"/|{PATH.pattern}")),
     read_only=flag("Mount the storage read-only. For a bucket, also grant only read access."),
     profile=only(
         "slurm gke vm mig",

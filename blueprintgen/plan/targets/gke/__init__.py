@@ -1,7 +1,5 @@
 """GKE: a cluster, its node pools, what their fabric needs, queues, volumes and smoke jobs."""
 
-from typing import NamedTuple
-
 from blueprintgen.findings import refuse_any
 from blueprintgen.plan.model import Site, Workload
 from blueprintgen.plan.targets.gke import capacity, health, steps, teams
@@ -23,9 +21,10 @@ from blueprintgen.plan.targets.gke.smoke import plan_bucket_job, plan_smoke_jobs
 from blueprintgen.plan.targets.gke.versions import channel_of, version_of
 from blueprintgen.plan.targets.gke.volumes import Volumes, bucket_warnings, plan_volumes
 from blueprintgen.plan.values import Account
+from blueprintgen.records import Record
 
 
-class GkePlan(NamedTuple):
+class GkePlan(Record):
     control_plane: ControlPlane
     node_account: Account
     node_pools: tuple[NodePool, ...]

@@ -1,7 +1,5 @@
 """A Job for each GPU pool that runs the acceptance test, in pods like those of its smoke job."""
 
-from typing import NamedTuple
-
 from blueprintgen.catalog.versions import version
 from blueprintgen.plan import acceptance
 from blueprintgen.plan.model import Site
@@ -9,10 +7,11 @@ from blueprintgen.plan.targets.gke import scheduling
 from blueprintgen.plan.targets.gke.mirror import mirrored
 from blueprintgen.plan.targets.gke.smoke import SmokeJob
 from blueprintgen.plan.values import File
+from blueprintgen.records import Record, replace
 from blueprintgen.resources import TEMPLATES
 
 
-class AcceptanceJob(NamedTuple):
+class AcceptanceJob(Record):
     job: SmokeJob
     options: list[str]
     message_size: str
@@ -37,7 +36,8 @@ def _job(site: Site, smoke: SmokeJob) -> AcceptanceJob:
     spec, pool = site.spec, smoke.pool
     assert pool.machine
     name, nodes = f"acceptance-{pool.name}", pool.nodes or smoke.nodes
-    job = smoke._replace(
+    job = replace(
+        smoke,
         name=name,
         nodes=nodes,
         devices=nodes * pool.machine.devices,

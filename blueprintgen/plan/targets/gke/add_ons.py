@@ -1,7 +1,6 @@
 """What is installed in the cluster, once for all pools: fabric software, Kueue and JobSet."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from blueprintgen.catalog.gke import facts_of
 from blueprintgen.plan.model import Site
@@ -10,12 +9,13 @@ from blueprintgen.plan.targets.gke.claims import VolumeClaim
 from blueprintgen.plan.targets.gke.compute_class import plan_compute_class
 from blueprintgen.plan.targets.gke.queues import plan_queues
 from blueprintgen.plan.values import Expression, File
+from blueprintgen.records import Record
 from blueprintgen.spec.model import Spec
 
 _LWS = "lws"
 
 
-class AddOns(NamedTuple):
+class AddOns(Record):
     settings: dict[str, object]  # for kubectl-apply
     mirrored: dict[str, object]  # for mirrored-add-ons, which comes first; empty without a mirror
     # More kubectl-apply modules, which come after it, with the manifests of each by its id.
@@ -23,7 +23,7 @@ class AddOns(NamedTuple):
     files: tuple[File, ...]
 
 
-class _Manifest(NamedTuple):
+class _Manifest(Record):
     name: str  # of its Helm release, which the module would otherwise name by a hash
     file: File
     variables: dict[str, Expression] | None = None

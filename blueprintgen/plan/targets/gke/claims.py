@@ -7,8 +7,6 @@ says that it is for reading. The first releases also said so in fields that are 
 claim stays as it is until its access changes, and then moves to a Helm release that comes later.
 """
 
-from typing import NamedTuple
-
 from blueprintgen.cloud.storage import StorageType
 from blueprintgen.kubernetes import field
 from blueprintgen.plan.model import Site
@@ -16,6 +14,7 @@ from blueprintgen.plan.pins import NewDefault
 from blueprintgen.plan.storage import Volume
 from blueprintgen.plan.targets.gke import as_built
 from blueprintgen.plan.values import Expression
+from blueprintgen.records import Record
 from blueprintgen.spec.lock import Pin
 
 # Both end the access of the jobs that are running.
@@ -23,7 +22,7 @@ _HOST_NETWORK = NewDefault("gke-team-buckets", 1, "buckets for teams' pods with 
 _FIRST_CLAIMS = "claims in their first form"
 
 
-class VolumeClaim(NamedTuple):
+class VolumeClaim(Record):
     name: str
     namespace: str
     volume_name: str

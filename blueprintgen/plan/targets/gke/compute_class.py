@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from blueprintgen.catalog import Capacity
 from blueprintgen.catalog.gke import facts_of
@@ -13,13 +12,14 @@ from blueprintgen.plan.targets.gke import capacity, nics, scheduling
 from blueprintgen.plan.targets.gke.control_plane import node_account
 from blueprintgen.plan.targets.gke.node_pools import parts_of
 from blueprintgen.plan.values import Expression
+from blueprintgen.records import Record, asdict
 from blueprintgen.spec.model import Pool, Spec
 
 # From the CRD, in GoogleCloudPlatform/compute-class-api.
 _TAINT_VALUE = r"([a-z0-9][-A-Za-z0-9_.]{1,61})?[A-Za-z0-9]"
 
 
-class ComputeClass(NamedTuple):
+class ComputeClass(Record):
     name: str
     priorities: list[dict[str, object]]
     pool_config: dict[str, object]  # empty unless GKE creates node pools
@@ -91,7 +91,7 @@ def _machine_priority(site: Site, pool: Pool) -> dict[str, object]:
         rule |= {"flexStart": {"enabled": True}, "maxRunDurationSeconds": pool.max_run_seconds}
     if pool.taints:
         rule["taints"] = [
-            {key: text for key, text in taint._asdict().items() if text} for taint in pool.taints
+            {key: text for key, text in asdict(taint).items() if text} for taint in pool.taints
         ]
     storage = {"bootDiskType": pool.disk_type, "bootDiskSize": pool.disk_gib or BOOT_DISK_GIB}
     if spec.security.kms_key:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from ipaddress import IPv4Network
-from typing import NamedTuple
 
 from blueprintgen.catalog.gke import facts_of
 from blueprintgen.cloud import ranges
@@ -13,6 +12,7 @@ from blueprintgen.plan.targets.gke import gateway, nics
 from blueprintgen.plan.targets.gke.teams import security_group_variable
 from blueprintgen.plan.targets.gke.versions import channel_of, version_setting
 from blueprintgen.plan.values import Account, Expression, Variable
+from blueprintgen.records import Record
 from blueprintgen.spec.model import Spec
 from blueprintgen.spec.schema.gke import GKE
 from blueprintgen.spec.schema.keys import defaults_of
@@ -22,7 +22,7 @@ _NODE_ROLES = ("artifactregistry.reader", "container.defaultNodeServiceAccount")
 _FEWEST_USEFUL_PODS = 15  # the fewest that Google's XPK gives a node
 
 
-class ControlPlane(NamedTuple):
+class ControlPlane(Record):
     version: dict[str, str]  # the module's setting for it
     channel: str | None
     range: IPv4Network

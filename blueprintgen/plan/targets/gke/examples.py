@@ -1,7 +1,5 @@
 """Workloads to start from: a model behind Inference Gateway, and a job under Pathways."""
 
-from typing import NamedTuple
-
 from blueprintgen.catalog.gke import facts_of
 from blueprintgen.catalog.versions import version
 from blueprintgen.plan.model import Site
@@ -9,6 +7,7 @@ from blueprintgen.plan.targets.gke import scheduling
 from blueprintgen.plan.targets.gke.mirror import mirrored
 from blueprintgen.plan.targets.gke.smoke import JAX_IMAGE, namespace_of
 from blueprintgen.plan.values import File
+from blueprintgen.records import Record
 from blueprintgen.spec.model import Pool
 
 VLLM_IMAGE = version("vllm")
@@ -19,7 +18,7 @@ PATHWAYS_IMAGES = (
 )
 
 
-class Serving(NamedTuple):
+class Serving(Record):
     namespace: str
     image: str
     queue: str | None
@@ -31,7 +30,7 @@ class Serving(NamedTuple):
         return File("files/serving.yaml", "gke/serving.yaml.j2", self)
 
 
-class PathwaysJob(NamedTuple):
+class PathwaysJob(Record):
     name: str
     namespace: str
     queue: str | None

@@ -2,10 +2,10 @@
 
 import json
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from blueprintgen.catalog import versions
 from blueprintgen.catalog.gke import facts_of
+from blueprintgen.records import Record
 from blueprintgen.spec.model import Spec
 
 KUEUE_VERSION = versions.version("kueue")
@@ -23,7 +23,7 @@ _LARGE_CLUSTER = 128  # nodes
 _LARGE_KUEUE = {"cpu": "2", "memory": "8Gi"}
 
 
-class DraDriver(NamedTuple):
+class DraDriver(Record):
     version: str
     accelerator: str
 

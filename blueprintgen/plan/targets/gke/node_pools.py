@@ -1,7 +1,6 @@
 """Cuts each pool into GKE node pools: one for each TPU slice, NVLink domain or thousand nodes."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from blueprintgen.catalog import Capacity
 from blueprintgen.catalog.gke import GkeFacts, facts_of
@@ -10,6 +9,7 @@ from blueprintgen.plan.networks import concat
 from blueprintgen.plan.targets.gke import capacity, nics, scheduling
 from blueprintgen.plan.targets.gke.scheduling import CLASS_LABEL, FALLBACK
 from blueprintgen.plan.values import Expression
+from blueprintgen.records import Record, asdict
 from blueprintgen.spec.model import Pool, Spec
 
 MOST_NODES_IN_A_POOL = 1000  # in one zone: kubernetes-engine/quotas
@@ -20,7 +20,7 @@ TAINT_EFFECTS = {
 }
 
 
-class PoolPart(NamedTuple):
+class PoolPart(Record):
     """One GKE node pool. Even the first is numbered, so that a second renames nothing."""
 
     name: str
@@ -29,13 +29,13 @@ class PoolPart(NamedTuple):
     zone: str
 
 
-class Policy(NamedTuple):
+class Policy(Record):
     id: str
     name: str
     topology: str
 
 
-class NodePool(NamedTuple):
+class NodePool(Record):
     """A gke-node-pool module."""
 
     id: str
@@ -131,7 +131,7 @@ def _modules(site: Site, pool: Pool) -> Iterator[NodePool]:
 
 
 def _taints(pool: Pool) -> list[dict[str, str]]:
-    return [taint._asdict() | {"effect": TAINT_EFFECTS[taint.effect]} for taint in pool.taints]
+    return [asdict(taint) | {"effect": TAINT_EFFECTS[taint.effect]} for taint in pool.taints]
 
 
 def _placement(pool: Pool) -> dict[str, str | None] | None:

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-from typing import NamedTuple
 
 from blueprintgen.catalog import Fabric
 from blueprintgen.catalog.gke import facts_of
@@ -14,6 +13,7 @@ from blueprintgen.plan.targets.gke import as_built, scheduling, teams
 from blueprintgen.plan.targets.gke.claims import VolumeClaim
 from blueprintgen.plan.targets.gke.scheduling import FALLBACK, POOL_LABEL
 from blueprintgen.plan.values import Expression
+from blueprintgen.records import Record
 from blueprintgen.spec.lock import Pin
 from blueprintgen.spec.model import Pool, Spec
 
@@ -33,7 +33,7 @@ _PREEMPTION = NewDefault(
 QueueQuota = dict[str, int | str]
 
 
-class Flavor(NamedTuple):
+class Flavor(Record):
     name: str
     labels: dict[str, str]
     tolerations: list[dict[str, str]]
@@ -41,14 +41,14 @@ class Flavor(NamedTuple):
     pools: list[Pool]  # none for the nodes of Pathways' own pool
 
 
-class ClusterQueue(NamedTuple):
+class ClusterQueue(Record):
     name: str
     namespace: str
     is_team: bool  # it serves only its namespace, and lends to the other teams
     quotas: dict[str, QueueQuota]  # by flavor, in the order that Kueue tries them
 
 
-class Queue(NamedTuple):
+class Queue(Record):
     """What a job names in its label, in whichever namespace it runs."""
 
     name: str
@@ -58,7 +58,7 @@ class Queue(NamedTuple):
     queued_seconds: int | None  # how long the nodes that it asks for may run
 
 
-class Queues(NamedTuple):
+class Queues(Record):
     queues: list[Queue]
     pathways: Flavor | None  # shared by all the queues of TPUs
     namespaces: list[teams.Namespace]

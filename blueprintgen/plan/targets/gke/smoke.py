@@ -1,7 +1,5 @@
 """A job for each pool that tests its accelerators: NCCL's all-reduce, or JAX's device count."""
 
-from typing import NamedTuple
-
 from blueprintgen.catalog.gke import facts_of
 from blueprintgen.catalog.versions import version
 from blueprintgen.plan.model import Site
@@ -12,6 +10,7 @@ from blueprintgen.plan.targets.gke.node_pools import is_multi_host, parts_of
 from blueprintgen.plan.targets.gke.queues import is_placed_by_topology
 from blueprintgen.plan.targets.gke.teams import first_team
 from blueprintgen.plan.values import File
+from blueprintgen.records import Record
 from blueprintgen.spec.model import Pool, Spec
 from blueprintgen.spec.storage import Store
 
@@ -21,7 +20,7 @@ SHELL_IMAGE = version("cloud-cli")  # for jobs without accelerators; it needs no
 _NODE_POOL = "cloud.google.com/gke-nodepool"
 
 
-class SmokeJob(NamedTuple):
+class SmokeJob(Record):
     name: str
     namespace: str
     pool: Pool
@@ -47,7 +46,7 @@ class SmokeJob(NamedTuple):
         return File(f"files/{self.name}.yaml", f"gke/smoke/{self.test}.yaml.j2", self)
 
 
-class BucketJob(NamedTuple):
+class BucketJob(Record):
     """Uses each bucket from a pod with hostNetwork, as most training jobs do."""
 
     name: str

@@ -1,11 +1,11 @@
 """Teams: a namespace each, with its members, its storage and its share of every pool."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from blueprintgen.findings import Finding, warning
 from blueprintgen.plan.targets.gke.claims import VolumeClaim
 from blueprintgen.plan.values import Variable
+from blueprintgen.records import Record
 from blueprintgen.spec.model import Pool, Spec
 from blueprintgen.spec.model.gke import Team
 
@@ -13,13 +13,13 @@ from blueprintgen.spec.model.gke import Team
 _FABRIC_PATHS = ["/home/kubernetes/bin", "/dev/aperture_devices", "/sys", "/proc/sys", "/run/tcpx"]
 
 
-class Namespace(NamedTuple):
+class Namespace(Record):
     name: str
     subjects: list[dict[str, str]]  # of its role bindings
     claims: list[VolumeClaim]
 
 
-class Limits(NamedTuple):
+class Limits(Record):
     """What the admission policy lets a team's pods do on their nodes."""
 
     host_paths: list[str]

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from blueprintgen.cloud import gke
 from blueprintgen.findings import Finding, warning
@@ -12,6 +11,7 @@ from blueprintgen.plan.storage import Volume
 from blueprintgen.plan.targets.gke.claims import has_toolkit_volume
 from blueprintgen.plan.targets.gke.versions import version_of
 from blueprintgen.plan.values import Account, Expression
+from blueprintgen.records import Record
 from blueprintgen.spec.model import Spec
 from blueprintgen.spec.model.gke import Team
 
@@ -24,14 +24,14 @@ _YAML_WORDS = ("y", "n", "yes", "no", "on", "off", "true", "false", "null")
 _KUBERNETES_LABEL = "([a-z0-9]([-_a-z0-9]*[a-z0-9])?)?"
 
 
-class BucketGrant(NamedTuple):
+class BucketGrant(Record):
     volume: Volume
     writers: list[str]  # namespaces, or their principals for a grant that is by name
     readers: list[str]
     by_name: bool  # which is the same in every cluster of a project
 
 
-class Volumes(NamedTuple):
+class Volumes(Record):
     claims: list[Volume]  # the volumes whose claims gke-persistent-volume makes
     account: Account | None  # the service account with which pods reach the buckets
     quoted_labels: dict[str, str]

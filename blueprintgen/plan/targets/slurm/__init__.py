@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from ipaddress import IPv4Address
-from typing import NamedTuple
 
 from blueprintgen.catalog import Capacity
 from blueprintgen.findings import Finding, refuse_any, warning
@@ -32,6 +31,7 @@ from blueprintgen.plan.targets.slurm.partitions import (
     plan_partitions,
 )
 from blueprintgen.plan.values import Account, Expression, Step, staged
+from blueprintgen.records import Record, replace
 from blueprintgen.spec.model import Spec
 from blueprintgen.spec.mounts import is_inside
 from blueprintgen.spec.site import CONTROLLER, LOGIN
@@ -45,7 +45,7 @@ _CONTROLLER_ROLES = ("compute.instanceAdmin.v1", *NODE_ROLES)
 _CONTROLLER_EXPORTS = ("/home", "/opt/apps")  # unless other storage is mounted there
 
 
-class SlurmPlan(NamedTuple):
+class SlurmPlan(Record):
     nodesets: tuple[Nodeset, ...]
     partitions: list[PartitionModule]
     controller: ControlMachine
@@ -187,7 +187,7 @@ def _control_software(spec: Spec, boot: Boot) -> list[SiteSoftware]:
     if not spec.slurm.logins:  # The controller is both.
         scripts = tuple(s for s in spec.scripts if s in controller.scripts + login.scripts)
         needs_ansible = controller.needs_ansible or login.needs_ansible
-        controller = login = controller._replace(scripts=scripts, needs_ansible=needs_ansible)
+        controller = login = replace(controller, scripts=scripts, needs_ansible=needs_ansible)
     return [controller.without(in_image), login.without(in_image)]
 
 

@@ -1,7 +1,6 @@
 """Refuses the settings with which Slurm would not start, or would run no job."""
 
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple
 
 from blueprintgen.catalog import slurm
 from blueprintgen.findings import Finding, Severity, refuse_any, warning
@@ -10,6 +9,7 @@ from blueprintgen.plan.pins import NewDefault
 from blueprintgen.plan.targets.slurm.conf import SlurmConf
 from blueprintgen.plan.targets.slurm.partitions import PartitionModule
 from blueprintgen.prose import did_you_mean
+from blueprintgen.records import Record
 from blueprintgen.spec.model import Spec
 from blueprintgen.spec.site import CONTROLLER
 from blueprintgen.spec.source import Source
@@ -19,7 +19,7 @@ STRICT = NewDefault("slurm-checks", 1, "the refusal of settings with which Slurm
 _CONF, _ACCOUNTS = "slurm-conf", "slurm-accounts"  # the rules that find the same in a blueprint
 
 
-class Checked(NamedTuple):
+class Checked(Record):
     warnings: tuple[Finding, ...]
     tolerated: tuple[str, ...]  # the rules of the errors that became warnings
 

@@ -6,7 +6,6 @@ passed to the module as `cloud_parameters`, and the rest go into a template of o
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from blueprintgen.catalog import slurm
 from blueprintgen.catalog.slurm import CLOUD_NUMBERS, CLOUD_WORDS
@@ -17,6 +16,7 @@ from blueprintgen.plan.targets.slurm.health import SETTINGS as HEALTH_SETTINGS
 from blueprintgen.plan.targets.slurm.health import Health
 from blueprintgen.plan.targets.slurm.partitions import PartitionModule, as_conf_value
 from blueprintgen.plan.values import File
+from blueprintgen.records import Record
 from blueprintgen.spec.model import Spec
 
 # A spec may change these.
@@ -101,7 +101,7 @@ _REFUSED = (
 )
 
 
-class SlurmConf(NamedTuple):
+class SlurmConf(Record):
     settings: dict[str, str]  # all that we choose, wherever it is written
     cloud_parameters: dict[str, object]
     template: File

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from ipaddress import IPv4Address
-from typing import NamedTuple
 
 from blueprintgen.catalog import find_machine
 from blueprintgen.cloud.instances import cannot_migrate
@@ -10,6 +9,7 @@ from blueprintgen.findings import Finding, warning
 from blueprintgen.plan.model import Site
 from blueprintgen.plan.pins import NewDefault
 from blueprintgen.plan.values import Expression
+from blueprintgen.records import Record
 from blueprintgen.spec.layers import is_null
 from blueprintgen.spec.model import Spec, arch_of, disk_type_of
 from blueprintgen.spec.schema.keys import MOST_NODES
@@ -27,7 +27,7 @@ _SIZES = ((256, 8), (512, 16), (2048, 32), (2 * MOST_NODES, 64))
 _SET_UP_SECONDS = 900  # what the module allows a controller for all but its scripts
 
 
-class ControlMachine(NamedTuple):
+class ControlMachine(Record):
     type: str
     disk_type: str
     stops_for_maintenance: bool

@@ -6,7 +6,6 @@ The checks are among Slurm's prolog and epilog scripts, which running nodes fetc
 import json
 import shlex
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from blueprintgen.catalog import Fabric, slurm
 from blueprintgen.cloud import xids
@@ -17,6 +16,7 @@ from blueprintgen.plan.runners import HOME
 from blueprintgen.plan.software import Scheduler
 from blueprintgen.plan.targets.slurm.nodesets import live_pools
 from blueprintgen.plan.values import Stage, Step
+from blueprintgen.records import Record
 from blueprintgen.spec.model import Pool, Spec
 
 # Once Slurm has a prolog or an epilog, it drains a node that runs a job before it has fetched one.
@@ -34,7 +34,7 @@ _ANSWER_SECONDS = 15
 _ACCEPTANCE_SECONDS = 7200  # what acceptance.sbatch asks for
 
 
-class Health(NamedTuple):
+class Health(Record):
     prolog: tuple[str, ...] = ()  # files under templates/node/
     epilog: tuple[str, ...] = ()
     settings: dict[str, str] = {}  # noqa: RUF012 (never changed); defaults for slurm.conf

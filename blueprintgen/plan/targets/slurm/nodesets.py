@@ -1,7 +1,6 @@
 """A nodeset for each pool that has nodes."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from blueprintgen.catalog import Capacity, Fabric
 from blueprintgen.cloud.instances import must_migrate
@@ -11,12 +10,13 @@ from blueprintgen.plan.images import Boot, Script
 from blueprintgen.plan.model import Site, reservation_variable
 from blueprintgen.plan.networks import concat
 from blueprintgen.plan.values import Expression, Variable
+from blueprintgen.records import Record
 from blueprintgen.spec.model import Pool, Spec
 
 _TAKEN_NAMES = ("controller", "default", "login")
 
 
-class Nodeset(NamedTuple):
+class Nodeset(Record):
     pool: Pool
     boot: Boot
     script: Script

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from blueprintgen.catalog import Fabric
 from blueprintgen.findings import Finding
 from blueprintgen.plan.model import Site
+from blueprintgen.records import Record
 from blueprintgen.spec.model import Pool, Spec
 from blueprintgen.spec.model.slurm import PartitionSpec
 
@@ -28,7 +28,7 @@ _SPELLINGS = {
 }
 
 
-class PartitionModule(NamedTuple):
+class PartitionModule(Record):
     id: str
     name: str
     nodesets: list[str]  # module ids; none if all of its pools are parked
