@@ -142,7 +142,8 @@ def one_blueprint(xpk: str | None) -> None:
     jobs: list[Job] = [lambda _: [*BLUEPRINTGEN, "new", "--preset", "a4-gke"], lambda _: LIBRARIES]
     jobs += [lambda _: [xpk, "-c", XPK]] if xpk else []
     medians(jobs, 1)  # Python and Jinja compile on the first run.
-    ours, libraries, *theirs = medians(jobs, 15)
+    # With 15 rounds, the ratio to xpk moves by a tenth from run to run.
+    ours, libraries, *theirs = medians(jobs, 101)
     print(f"new a4-gke: {ours.seconds:.3f} s and {ours.mib:.0f} MiB")
     print(f"  {ours.seconds / libraries.seconds:.2f} x importing the four libraries")
     for cost in theirs:
