@@ -1,5 +1,6 @@
 """The cluster's README. It follows the plan, and the blueprint as it is after overrides."""
 
+import re
 import shlex
 from collections.abc import Iterator
 from functools import partial
@@ -50,7 +51,7 @@ def _report(draft: Draft) -> str:
     """Shows a blank as such, because a reader would take its stand-in for the real value."""
     text = report.markdown(draft.built)
     for value in set(stand_ins(draft.plan).values()):
-        text = text.replace(value, "(not set)")
+        text = re.sub(rf"(?<![\w.-]){re.escape(value)}(?![\w.-])", "(not set)", text)
     return text
 
 

@@ -155,3 +155,14 @@ def test_a_blank_is_not_shown_with_a_made_up_value(tmp_path):
     assert re.search(r"models_storage \|.*\| \(not set\) \|", page)
     page = make(tmp_path / "gke", "g2-gke", {}).text("README.md")
     assert "the public control plane from (not set)" in page
+
+
+def test_a_real_value_that_starts_like_a_stand_in_is_shown(tmp_path):
+    storage = {
+        "storage.data": {"type": "nfs", "server": "FILL_IN", "export": "/data"},
+        "storage.more": {"type": "nfs", "server": "192.0.2.15", "export": "/more"},
+        "network.existing": {"vpc": "corp", "subnet": "gpus", "range": "10.0.0.0/16"},
+    }
+    page = make(tmp_path, "g2-vm", storage).text("README.md")
+    assert "| (not set):/data |" in page
+    assert "| 192.0.2.15:/more |" in page
