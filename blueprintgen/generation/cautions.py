@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from blueprintgen.findings import Finding, warning
 from blueprintgen.generation.folder import DEPLOYMENTS
 from blueprintgen.plan import egress
+from blueprintgen.plan.existing import existing_warnings
 from blueprintgen.plan.model import Plan
 from blueprintgen.spec.lock import Lock
 
@@ -16,6 +17,7 @@ def cautions(plan: Plan, old: Lock | None) -> Iterator[Finding]:
         message = f"{name} ({about}) is not set"
         yield warning("blank-variable", spec.source.of(key).at, message, remedy)
     yield from _state_warnings(plan, old)
+    yield from existing_warnings(spec, len(plan.site.images.builds))
     yield from (*spec.warnings, *egress.warnings(spec), *plan.workload.warnings)
 
 

@@ -201,7 +201,7 @@ class _Planner:
         if need.nodes_in and block == self._locked.get(need.name):
             # Only a new range must have room to spare.
             held, wanted = need.nodes_in(block), max(need.nodes, self._asked(room_for))
-            if held < (wanted if block.prefixlen > need.prefix else need.nodes):
+            if held < wanted:
                 return f"has room for {nodes_text(self._spec, held)}, not {wanted:,}"
         elif block.prefixlen > need.prefix:
             return f"is too small, as room_for and the pools call for a /{need.prefix}"
@@ -224,8 +224,13 @@ class _Planner:
         ]
         steps, asked = {}, self._asked(room_for)
         for need, held in limits:
-            # The ranges that the same pools fill all name the limit of the tightest.
-            most = min(limit for other, limit in limits if other.pools == need.pools)
+            # The count must also fit the other ranges that these pools fill, beside their own.
+            shares = (
+                limit - (other.nodes - need.nodes)
+                for other, limit in limits
+                if all(pool in other.pools for pool in need.pools)
+            )
+            most = min([held, *(share for share in shares if share > 0)])
             lower = [fewer_nodes(self._spec, need.pools, most)] if need.nodes > most else []
             if asked > (room := min(limit for _, limit in limits)):
                 lower.append(f"network.room_for to {room}")

@@ -78,8 +78,11 @@ def _host_needs(spec: Spec, room_for: int, builders: int) -> Iterator[Need]:
         yield Need("management", SMALL_SUBNET, may_hold_servers=True)
     if spec.network.existing:
         return
-    pools, others = [*spec.pools.values()], _machines_beside_pools(spec, builders)
+    pools, others = [*spec.pools.values()], machines_beside_pools(spec, builders)
     addresses = max(_host_addresses(spec, room_for), spec.max_nodes + others)
+    # A range that was sized for `room_for` is never too small for it, however many logins there
+    # are. Whether they really fit is for the rule subnet-too-small to say.
+    others = min(others, spec.other_nodes + SPARE_NODES)
     yield Need(
         "host",
         min(subnet_prefix_for(addresses), SMALL_SUBNET),
@@ -105,7 +108,7 @@ def nodes_in_subnet(spec: Spec, subnet: IPv4Network, other_machines: int) -> int
     return usable_addresses(subnet) - other_machines
 
 
-def _machines_beside_pools(spec: Spec, builders: int) -> int:
+def machines_beside_pools(spec: Spec, builders: int) -> int:
     """In the host subnet. An upgrade adds none: neither GKE's pools nor a MIG is set to surge."""
     machines = builders if spec.network.build_in_host else 0
     if spec.target == TargetId.GKE:

@@ -116,3 +116,54 @@ def test_a_larger_room_for_moves_a_range_only_if_that_does_not_hold_it(tmp_path)
     [finding] = refused(sized(tmp_path, "g2-mig", 2, network={"room_for": 509}).generate)
     assert finding.remedy.startswith("To keep it, lower network.room_for to 508.")
     assert sized(tmp_path, "g2-mig", 2, network={"room_for": 508}).generate().changed
+
+
+def test_a_range_that_was_sized_for_the_pools_is_kept_beside_many_logins(tmp_path):
+    """470 nodes, 40 logins and a controller are three more than a /23 holds."""
+
+    def cluster(logins):
+        spec = {"version": 1, "preset": "g2-slurm", **FILLED, "slurm": {"logins": logins}}
+        spec |= {"network": {"room_for": 470}, "pools": {"main": {"nodes": 2, "max_nodes": 470}}}
+        return write(tmp_path, json.dumps(spec))
+
+    cluster(1).generate()
+    [finding] = [each for each in cluster(40).generate().warnings if "10.0.0.0/23" in each.message]
+    assert (finding.rule, cluster(40).lock["ranges"]["host"]) == ("subnet-too-small", "10.0.0.0/23")
+
+
+def test_the_count_for_a_pool_leaves_room_for_those_that_share_a_range_with_it(tmp_path):
+    sized(tmp_path, "a4-slurm", 2, pools={"cpu": CPU}).generate()
+    findings = refused(sized(tmp_path, "a4-slurm", 600, pools={"cpu": CPU}).generate)
+    counts = {re.search(r"lower the (.*?)\.", each.remedy)[1] for each in findings}
+    assert counts == {"pools main and cpu to 506 nodes in all", "pool main to 503 nodes"}
+    assert sized(tmp_path, "a4-slurm", 503, pools={"cpu": CPU}).generate().changed
+
+
+SUBNET = {"vpc": "corp", "subnet": "ml", "range": "10.9.0.0/24"}  # 252 usable addresses
+SECONDARY = {
+    "pods": {"name": "pods", "range": "10.10.0.0/19"},  # a /26 for each of 128 nodes
+    "services": {"name": "services", "range": "10.11.0.0/22"},
+}
+
+
+@pytest.mark.parametrize(
+    ("preset", "existing", "sections", "most"),
+    [
+        ("g2-slurm", SUBNET, {"slurm": {"logins": 8}}, 243),
+        ("g2-gke", SUBNET | SECONDARY, {"gke": {"max_pods_per_node": 32}}, 118),
+    ],
+)
+def test_an_existing_range_is_measured_beside_all_other_machines(
+    tmp_path, preset, existing, sections, most
+):
+    def cluster(nodes):
+        return sized(tmp_path, preset, nodes, network={"existing": existing}, **sections)
+
+    def shortages(nodes):
+        return [each for each in cluster(nodes).generate().warnings if "has room" in each.message]
+
+    advice = f"To make it fit, lower the pool main to {most} nodes"
+    assert {each.remedy[: len(advice)] for each in refused(cluster(300).generate)} == {advice}
+    assert not shortages(most)
+    [finding] = shortages(most + 1)
+    assert (finding.rule, finding.remedy[: len(advice)]) == ("subnet-too-small", advice)
