@@ -26,7 +26,7 @@ _TEXT_PER_VALUE = 100  # characters; longer text counts as several values
 _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
 _INTEGER = re.compile(r"[-+]?(0[xX][0-9a-fA-F_]{1,32}|0[oO]?[0-7_]{1,32}|[0-9][0-9_]{0,32})")
 _FLOAT = re.compile(r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]{1,2})?")
-_UNPAIRED = re.compile("[\ud800-\udfff]")
+_UNPAIRED = "[\ud800-\udfff]"
 _NO_BREAK = ("YAML does not take a non-breaking space for a space", "Replace it with a plain one.")
 # What gets into a file by accident. The parser stumbles on it elsewhere, or in other words.
 _STRAYS = {
@@ -209,7 +209,7 @@ class _TreeBuilder:
 
 
 def _scalar(event: Any, at: Position) -> Scalar:
-    if _UNPAIRED.search(event.value):
+    if not event.value.isascii() and re.search(_UNPAIRED, event.value):
         message = "the text has an escape for half a character (a surrogate)"
         raise refusal("yaml-syntax", at, message, "Type the character itself, or use \\U.")
     return Scalar(event.value, not event.style and not str(event.tag).endswith(":str"), at)

@@ -170,7 +170,7 @@ def wrong_type(blueprint: Blueprint) -> Problems:
     for module, interface in _with_interfaces(blueprint):
         for name, setting in module.settings.items():
             if setting.origin in (Origin.FILE, Origin.VARIABLE) and interface.takes(name):
-                wanted = interface.inputs[name].type
+                wanted = interface.type_of(name)
                 for path, value, fault in _type_faults(name, setting.value, wanted):
                     message = f"{path} of {module.id} {fault}"
                     remedy = f"The type of {name} is {wanted!s:.200}."
