@@ -1,7 +1,9 @@
 """Renders the templates. They choose and place values, which the plan has worked out."""
 
 import hashlib
+import marshal
 import shlex
+import sys
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -34,22 +36,22 @@ class _CheckedCache(FileSystemBytecodeCache):
     def load_bytecode(self, bucket: Bucket) -> None:
         with suppress(OSError):
             checksum, _, bytecode = self._path(bucket).read_bytes().partition(b"\n")
-            if checksum == _checksum(bytecode):
-                bucket.bytecode_from_string(bytecode)
+            if checksum == _checksum(bucket, bytecode):
+                bucket.code = marshal.loads(bytecode)  # Jinja reads it piecemeal, which is slower.
 
     def dump_bytecode(self, bucket: Bucket) -> None:
-        bytecode = bucket.bytecode_to_string()
+        bytecode = marshal.dumps(bucket.code)
         with suppress(OSError):
-            self._path(bucket).write_bytes(_checksum(bytecode) + b"\n" + bytecode)
+            self._path(bucket).write_bytes(_checksum(bucket, bytecode) + b"\n" + bytecode)
 
     def _path(self, bucket: Bucket) -> Path:
         return Path(self.directory, f"blueprintgen-{bucket.key}.checked")
 
 
-def _checksum(bytecode: bytes) -> bytes:
-    """Also of what the bytecode depends on, besides the source that Jinja itself compares."""
-    compiler = f"{jinja2.__version__} {_SYNTAX}".encode()
-    return hashlib.sha256(compiler + bytecode).hexdigest().encode()
+def _checksum(bucket: Bucket, bytecode: bytes) -> bytes:
+    """Also of what the bytecode depends on: the template's source, and what compiled it."""
+    origin = f"{bucket.checksum} {sys.version} {jinja2.__version__} {_SYNTAX}".encode()
+    return hashlib.sha256(origin + bytecode).hexdigest().encode()
 
 
 def render(template: str, **values: object) -> str:
