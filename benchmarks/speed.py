@@ -92,10 +92,22 @@ def run(job: Job) -> Cost:
     return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / unit)
 
 
+def take_turns(jobs: list[Job], rounds: int) -> list[tuple[Cost, ...]]:
+    """Each job's cost in every round. A busy spell hits them all."""
+    return list(zip(*([run(job) for job in jobs] for _ in range(rounds)), strict=True))
+
+
+def median(costs: tuple[Cost, ...]) -> Cost:
+    return Cost(*map(statistics.median, zip(*costs, strict=True)))
+
+
 def medians(jobs: list[Job], rounds: int) -> list[Cost]:
-    """The jobs take turns, so that a busy spell hits them all."""
-    costs = zip(*([run(job) for job in jobs] for _ in range(rounds)), strict=True)
-    return [Cost(*map(statistics.median, zip(*each, strict=True))) for each in costs]
+    return [median(costs) for costs in take_turns(jobs, rounds)]
+
+
+def median_ratio(ours: tuple[Cost, ...], theirs: tuple[Cost, ...]) -> float:
+    """Compares within each round, as a shared machine changes its speed between rounds."""
+    return statistics.median(a.seconds / b.seconds for a, b in zip(ours, theirs, strict=True))
 
 
 def clusters(count: int, *, neighbours: bool) -> Job:
@@ -142,14 +154,12 @@ def one_blueprint(xpk: str | None) -> None:
     jobs: list[Job] = [lambda _: [*BLUEPRINTGEN, "new", "--preset", "a4-gke"], lambda _: LIBRARIES]
     jobs += [lambda _: [xpk, "-c", XPK]] if xpk else []
     medians(jobs, 1)  # Python and Jinja compile on the first run.
-    # With 15 rounds, the ratio to xpk moves by a tenth from run to run.
-    ours, libraries, *theirs = medians(jobs, 101)
-    print(f"new a4-gke: {ours.seconds:.3f} s and {ours.mib:.0f} MiB")
-    print(f"  {ours.seconds / libraries.seconds:.2f} x importing the four libraries")
-    for cost in theirs:
-        print(
-            f"  {ours.seconds / cost.seconds:.2f} x xpk ({cost.seconds:.3f} s, {cost.mib:.0f} MiB)"
-        )
+    ours, libraries, *theirs = take_turns(jobs, 101)
+    print(f"new a4-gke: {median(ours).seconds:.3f} s and {median(ours).mib:.0f} MiB")
+    print(f"  {median_ratio(ours, libraries):.2f} x importing the four libraries")
+    for costs in theirs:
+        seconds, mib = median(costs)
+        print(f"  {median_ratio(ours, costs):.3f} x xpk ({seconds:.3f} s, {mib:.0f} MiB)")
 
 
 def wall_seconds(command: list[str], folder: str, cores: set[int]) -> float:
