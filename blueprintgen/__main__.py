@@ -3,11 +3,14 @@
 import gc
 import os
 
+from blueprintgen.start_up import import_libraries
+
 
 def run() -> None:
     # A run is mostly imports, whose objects all live to the end. Collecting as often as Python
     # does by default, and freeing them one by one on the way out, would take a quarter of the time.
     gc.set_threshold(200_000)
+    import_libraries()
     from blueprintgen.cli import main
 
     try:

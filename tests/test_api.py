@@ -3,6 +3,8 @@
 import inspect
 from pathlib import Path
 
+import pytest
+
 import blueprintgen
 from tests.support import refused
 
@@ -50,3 +52,9 @@ def test_a_folder_stands_for_its_spec_or_its_blueprint(tmp_path):
     assert {finding.at.file for finding in blueprintgen.check(folder)} == {
         str(folder / "blueprint.yaml")
     }
+
+
+def test_dir_lists_the_functions_and_an_unknown_name_is_an_error():
+    assert {"check", "generate", "new", "preset_names"} <= set(dir(blueprintgen))
+    with pytest.raises(AttributeError, match="'blueprintgen' has no attribute 'Path'"):
+        _ = blueprintgen.Path

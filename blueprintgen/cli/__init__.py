@@ -9,7 +9,6 @@ import click
 
 from blueprintgen import __version__
 from blueprintgen.cli.printing import print_findings
-from blueprintgen.cli.start_up import import_cerberus, import_msgspec
 from blueprintgen.findings import InputError
 
 # Each is a module beside this one with a `command`, imported only when it is asked for.
@@ -27,7 +26,6 @@ COMMANDS = {
     "explain": "Explain the id in a message, or list the rules.",
     "schema": "Print the JSON Schema of a spec, for editors.",
 }
-_READ_A_SPEC = ("new", "generate", "review", "import")
 
 
 class _LazyGroup(click.Group):
@@ -37,9 +35,6 @@ class _LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        import_msgspec()
-        if cmd_name in _READ_A_SPEC:
-            import_cerberus()
         module = f"{cmd_name}_" if iskeyword(cmd_name) else cmd_name
         command: click.Command = import_module(f"{__name__}.{module}").command
         return command

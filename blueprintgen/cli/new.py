@@ -9,8 +9,6 @@ import click
 
 from blueprintgen import yamlfile
 from blueprintgen.catalog import Capacity
-from blueprintgen.catalog.tpu_types import tpu_type
-from blueprintgen.cli import questions
 from blueprintgen.cli.presets import complete_preset
 from blueprintgen.cli.printing import print_findings
 from blueprintgen.findings import Position
@@ -110,9 +108,12 @@ def command(
     settings: list[RequestedKey] = []
     if accelerator_type is not None:
         preset, settings = _tpu_keys(accelerator_type, preset, flags["topology"])
-    if preset is None and not _at_terminal():
+    if _at_terminal():
+        from blueprintgen.cli import questions
+
+        preset = preset or questions.ask_preset()
+    if preset is None:
         raise click.UsageError("Missing option '--preset'. `blueprintgen presets` lists them.")
-    preset = preset or questions.ask_preset()
     settings += [
         RequestedKey(_KEYS[flag], node_of(value, Position(f"--{flag.replace('_', '-')}")))
         for flag, value in flags.items()
@@ -139,6 +140,8 @@ def _tpu_keys(
     name: str, preset: str | None, topology: str | None
 ) -> tuple[str, list[RequestedKey]]:
     """The preset and the keys that --tpu-type stands for."""
+    from blueprintgen.catalog.tpu_types import tpu_type
+
     at = Position("--tpu-type")
     meant = tpu_type(name, at)
     for flag, given, implied in (

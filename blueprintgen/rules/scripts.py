@@ -8,7 +8,6 @@ from blueprintgen.blueprint.kinds import ModuleKind
 from blueprintgen.blueprint.module import Module
 from blueprintgen.findings import Severity
 from blueprintgen.rules.manifests import objects_in, syntax_fault
-from blueprintgen.rules.playbooks import playbook_faults
 from blueprintgen.rules.registry import Problem, Problems, rule, toolkit_commit, toolkit_file
 
 _CONTROLLER = "community/modules/scheduler/schedmd-slurm-gcp-v6-controller"
@@ -61,6 +60,8 @@ def bad_playbook(blueprint: Blueprint) -> Problems:
     for runner, playbook in embedded.runners(blueprint):
         if runner["type"].text != "ansible-local" or not playbook.text:
             continue
+        from blueprintgen.rules.playbooks import playbook_faults
+
         subject = f"the playbook {playbook.name} of {playbook.module.id}"
         if playbook.is_literal and (fault := syntax_fault(playbook)):
             yield Problem(playbook.at, f"{subject} is not valid YAML: {fault}", "Correct it.")

@@ -5,7 +5,6 @@ from typing import Any
 
 from blueprintgen import catalog
 from blueprintgen.catalog import Accelerator, Machine, Preset
-from blueprintgen.catalog.tpu_types import tpu_type
 from blueprintgen.cloud import tpu
 from blueprintgen.cloud.series import series_of
 from blueprintgen.prose import did_you_mean, listed
@@ -13,7 +12,7 @@ from blueprintgen.records import replace
 from blueprintgen.spec.model import MAIN
 from blueprintgen.spec.source import Source
 
-_N1 = re.compile(r"n1-(?:standard|highmem|highcpu)-(1|2|4|8|16|32|64|96)|n1-custom-(\d{1,2})-\d+")
+_N1 = r"n1-(?:standard|highmem|highcpu)-(1|2|4|8|16|32|64|96)|n1-custom-(\d{1,2})-\d+"
 
 
 def family_of(
@@ -78,7 +77,7 @@ def _with_attached_gpus(family: Accelerator, data: dict[str, Any], source: Sourc
         raise (source / "gpus").refusal(message, f"Use {listed(family.attach)}.")
     suited = next(machine for machine in family.machines.values() if machine.devices == gpus)
     machine_type = data.get("machine_type", suited.type)
-    match = _N1.fullmatch(machine_type)
+    match = re.fullmatch(_N1, machine_type)
     vcpus = int(match[1] or match[2]) if match else 0
     if not 0 < vcpus <= family.attach[gpus]:
         message = (
@@ -94,6 +93,8 @@ def _forming(
 ) -> Machine:
     """The machine type that forms the slice; `chosen` if the user named `machine`."""
     if "-" in topology:
+        from blueprintgen.catalog.tpu_types import tpu_type
+
         meant = tpu_type(topology, (source / "topology").at)
         other = "" if meant.family.id == family.id else f" That is a slice of {meant.family.id}."
         message = f"{topology} is an accelerator type, and not a topology"

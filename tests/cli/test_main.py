@@ -51,29 +51,14 @@ def test_new_loads_only_what_it_needs(tmp_path):
     parsed, *modules = done.stdout.splitlines()[-1].split()
     assert parsed == "1"
     unwanted = (
-        "email",
-        "importlib.metadata",
-        "typing_extensions",
+        "blueprintgen.api",
+        "blueprintgen.cli.questions",
         "google.",
         "blueprintgen.preflight",
         "blueprintgen.sizing",
         "blueprintgen.plan.targets.slurm",
     )
     assert [name for name in modules if name.startswith(unwanted)] == []
-
-
-@pytest.mark.parametrize("before", ["", "import importlib.metadata, typing_extensions"])
-def test_modules_left_out_at_start_up_still_work(tmp_path, before):
-    script = (
-        f"{before}\nfrom blueprintgen.cli import main\n"
-        "main(['new', '--preset', 'g2-vm'], standalone_mode=False)\n"
-        "import importlib.metadata, typing_extensions\n"
-        "print(importlib.metadata.version('pytest'), typing_extensions.Buffer.__name__)"
-    )
-    done = subprocess.run(
-        [sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True, check=True
-    )
-    assert done.stdout.splitlines()[-1] == f"{pytest.__version__} Buffer"
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
