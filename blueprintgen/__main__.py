@@ -2,6 +2,7 @@
 
 import gc
 import os
+import sys
 
 from blueprintgen.start_up import import_libraries
 
@@ -10,7 +11,7 @@ def run() -> None:
     # A run is mostly imports, whose objects all live to the end. Collecting as often as Python
     # does by default, and freeing them one by one on the way out, would take a quarter of the time.
     gc.set_threshold(200_000)
-    import_libraries()
+    import_libraries(sys.argv[1:])
     from blueprintgen.cli import main
 
     try:
