@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from ruamel.yaml import YAML, events
 from ruamel.yaml.cyaml import CParser  # type: ignore[attr-defined]
@@ -146,7 +146,7 @@ def parse_all(data: bytes, file: str, most_values: int = MAX_VALUES) -> tuple[li
         raise _stray(text, file) or _malformed(failure, file) from None
 
 
-class _Built(NamedTuple):
+class _Built(Record):
     node: Node
     size: int
     height: int
@@ -195,9 +195,9 @@ class _TreeBuilder:
             message = f"the alias *{name} has no finished anchor &{name} above it"
             remedy = "Define the anchor first, or put the value in quotes if it is text."
             raise refusal("yaml-syntax", at, message, remedy)
-        node, size, height = self._anchors[name]
-        self._grow(size, depth + height, at)
-        return node
+        built = self._anchors[name]
+        self._grow(built.size, depth + built.height, at)
+        return built.node
 
     def _grow(self, size: int, depth: int, at: Position) -> None:
         self._size += size

@@ -9,6 +9,8 @@ from enum import StrEnum
 from ipaddress import ip_network
 from typing import Any, NamedTuple
 
+from blueprintgen.records import Record
+
 EACH, KEYS = "*", "#"  # in a path: each item or entry, and each key
 
 
@@ -38,7 +40,7 @@ class Test(NamedTuple):
         return None if verdict is None else verdict == self.holds
 
 
-class Constraint(NamedTuple):
+class Constraint(Record):
     tests: tuple[Test, ...]
     field: str  # the provider's field that refuses the value; empty if the module itself does
 

@@ -200,7 +200,7 @@ class Storage(Record):
     deletion_protection: bool | None = False
 
 
-class ImageBuild(NamedTuple):
+class ImageBuild(Record):
     module: Module
     image: Image  # the one it makes
     builder: NodeGroup  # whose `image` is the base image

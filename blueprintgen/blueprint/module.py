@@ -1,7 +1,6 @@
 """A module with its settings resolved as gcluster would."""
 
 from enum import StrEnum
-from typing import NamedTuple
 
 from blueprintgen.blueprint.interface import Interface
 from blueprintgen.blueprint.kinds import ModuleKind
@@ -104,7 +103,7 @@ class Module(Record):
         return self.settings[name].modules if name in self.settings else ()
 
 
-class Mention(NamedTuple):
+class Mention(Record):
     """A variable or output named in an expression."""
 
     reference: Reference
@@ -112,7 +111,7 @@ class Mention(NamedTuple):
     at: Position
 
 
-class StrayKey(NamedTuple):
+class StrayKey(Record):
     """A key of the blueprint, a group or a module that gcluster does not know."""
 
     key: str
@@ -120,7 +119,7 @@ class StrayKey(NamedTuple):
     choices: list[str]
 
 
-class Unreadable(NamedTuple):
+class Unreadable(Record):
     """An expression that gcluster cannot evaluate."""
 
     cause: str

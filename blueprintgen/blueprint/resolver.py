@@ -154,7 +154,8 @@ class Resolver:
         return value
 
     def _resolve(self, declared: Declaration) -> Module:
-        interface, release, missing = self._located[declared.id]
+        located = self._located[declared.id]
+        interface = located.interface
         settings = {}
         for name, node in declared.settings.entries.items():
             site = _Context(declared.id, {})
@@ -172,8 +173,8 @@ class Resolver:
             use={used.text: used.at for used in declared.use},
             settings=settings,
             interface=interface,
-            release=release,
-            missing=missing,
+            release=located.release,
+            missing=located.missing,
             at=declared.at,
             source_at=declared.source.at,
             listed_outputs=declared.outputs,

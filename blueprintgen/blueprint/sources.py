@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
 
 from blueprintgen.blueprint import history
 from blueprintgen.blueprint.interface import Facts, Interface
@@ -30,7 +29,7 @@ _RENAMED = {
 }
 
 
-class Located(NamedTuple):
+class Located(Record):
     interface: Interface | None = None
     release: Release | None = None  # None unless it is a module of the Toolkit
     missing: bool = False  # its release has nothing at that path

@@ -6,7 +6,7 @@ become calls, so that an evaluator has three kinds of node to deal with.
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from blueprintgen.records import Record
 
@@ -32,7 +32,7 @@ class Literal(Record):
     value: str | int | float | bool | None
 
 
-class Reference(NamedTuple):
+class Reference(Record):
     """A module's output, or a variable when `module` is None."""
 
     module: str | None

@@ -12,10 +12,10 @@ from blueprintgen.spec.lock import Lock
 
 def cautions(plan: Plan, old: Lock | None) -> Iterator[Finding]:
     spec = plan.site.spec
-    for name, _, about, key in plan.blanks:
-        remedy = f"Set {'.'.join(key)}, or deploy with --vars {name}=VALUE."
-        message = f"{name} ({about}) is not set"
-        yield warning("blank-variable", spec.source.of(key).at, message, remedy)
+    for blank in plan.blanks:
+        remedy = f"Set {'.'.join(blank.key)}, or deploy with --vars {blank.name}=VALUE."
+        message = f"{blank.name} ({blank.about}) is not set"
+        yield warning("blank-variable", spec.source.of(blank.key).at, message, remedy)
     yield from _state_warnings(plan, old)
     yield from existing_warnings(spec, len(plan.site.images.builds))
     yield from (*spec.warnings, *egress.warnings(spec), *plan.workload.warnings)

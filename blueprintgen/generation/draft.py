@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 from blueprintgen import blueprint, rules
 from blueprintgen.blueprint import Blueprint
@@ -12,7 +11,7 @@ from blueprintgen.findings import Finding, InputError, Severity, error
 from blueprintgen.generation.folder import BLUEPRINT
 from blueprintgen.plan.model import Plan
 from blueprintgen.plan.values import terraform_module
-from blueprintgen.records import replace
+from blueprintgen.records import Record, replace
 from blueprintgen.render.lines import Line, text_of
 from blueprintgen.render.templates import render_blueprint
 
@@ -30,7 +29,7 @@ _HOW_IN_A_SPEC = {
 _SETTINGS_IN_A_SPEC = "A module's settings go under `overrides` in the spec."
 
 
-class Draft(NamedTuple):
+class Draft(Record):
     plan: Plan  # with the variables and groups that the blueprint has after overrides
     lines: list[Line]
     built: Blueprint  # with a stand-in for each blank
@@ -89,15 +88,14 @@ def _with_own_modules(plan: Plan, built: Blueprint) -> Plan:
 
 def check(draft: Draft) -> list[Finding]:
     """What the rules find in it, as in anyone's blueprint, and what only its spec can show."""
-    plan, lines, built, plain = draft
-    spec = plan.site.spec
+    spec, built, plain = draft.plan.site.spec, draft.built, draft.plain
     found = rules.check(
         built, (*spec.ignore, *_SAID_BETTER), enforce=set(spec.enforce) - {*_SAID_BETTER}
     )
     found = [each._replace(rule=_OWN_IDS.get(each.rule, each.rule)) for each in found]
     if built is not plain:
         found += _missing_files(draft)
-    found = [_at_spec(each, plan, lines) for each in found]
+    found = [_at_spec(each, draft.plan, draft.lines) for each in found]
     if built is not plain:
         from blueprintgen.generation import drops
 

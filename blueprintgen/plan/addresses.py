@@ -255,9 +255,9 @@ def _taken(spec: Spec, neighbours: list[Neighbour]) -> Iterator[TakenRange]:
         yield claim(block, f"the existing {name} range")
     if spec.network.existing and spec.network.existing.vpc == "default":
         yield claim(ranges.AUTO_MODE, "the default network")
-    for path, lock in neighbours:
-        for name, block in (*lock.ranges.items(), *lock.existing_ranges.items()):
-            yield claim(block, f"{name} in {path}")
+    for each in neighbours:
+        for name, block in (*each.lock.ranges.items(), *each.lock.existing_ranges.items()):
+            yield claim(block, f"{name} in {each.path}")
 
 
 def _file_servers(spec: Spec) -> Iterator[tuple[IPv4Network, str]]:

@@ -70,9 +70,9 @@ def _deployment_groups(site: Site) -> tuple[str, ...]:
 
 
 def _name_clashes(spec: Spec, neighbours: list[Neighbour]) -> Iterator[Finding]:
-    for path, lock in neighbours:
-        if lock.identity.name == spec.name:
-            message = f"the cluster of {path} is also named {spec.name}"
+    for each in neighbours:
+        if each.lock.identity.name == spec.name:
+            message = f"the cluster of {each.path} is also named {spec.name}"
             yield (spec.source / "name").error(message, "Give this one another name.", "name-taken")
 
 

@@ -1,7 +1,6 @@
 """Values that are not plain text, and the records that every target uses."""
 
 from enum import StrEnum
-from typing import NamedTuple
 
 from blueprintgen.records import Record
 from blueprintgen.resources import TEMPLATES
@@ -21,7 +20,7 @@ def staged(path: str) -> Expression:
     return Expression(f'$(ghpc_stage("{path}"))')
 
 
-class Variable(NamedTuple):
+class Variable(Record):
     """A blueprint variable. Without a value, it is a blank that only the user can fill in."""
 
     name: str

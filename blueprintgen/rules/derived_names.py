@@ -59,7 +59,8 @@ def derived_names(blueprint: Blueprint) -> Iterator[Name]:
     yield from _scheduler_names(blueprint)
     for module in blueprint.modules.values():
         yield from _module_names(module)
-    for module, image, _ in blueprint.image_builds:
+    for build in blueprint.image_builds:
+        module, image = build.module, build.image
         text = image.name or f"{image.family}-{_TIMESTAMP}"
         yield _from_setting(
             "image_name" if image.name else "image_family", module, "image", text, None

@@ -122,7 +122,8 @@ def image_not_used(blueprint: Blueprint) -> Problems:
     if only_builders or not all(image and is_known(image.family + image.name) for image in images):
         return
     booted = {name for image in images if image for name in (image.family, image.name) if name}
-    for module, image, _ in blueprint.image_builds:
+    for build in blueprint.image_builds:
+        module, image = build.module, build.image
         if is_known(image.family + image.name) and booted.isdisjoint((image.family, image.name)):
             message = f"no machine boots the image family {image.family} that {module.id} builds"
             yield Problem(image.at, message, "Name it in instance_image, or remove the build.")

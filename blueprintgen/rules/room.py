@@ -1,7 +1,6 @@
 """Whether subnets, pod ranges and NAT have room for the nodes, and whether nodes have egress."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from blueprintgen.blueprint import Blueprint
 from blueprintgen.blueprint.gke import pod_addresses
@@ -17,7 +16,7 @@ from blueprintgen.rules.registry import Problem, Problems, google_doc, rule, too
 _POOL_LIMITS = ("static_node_count", "autoscaling_total_max_nodes", "autoscaling_max_node_count")
 
 
-class _Load(NamedTuple):
+class _Load(Record):
     """A node group, and how many addresses or NAT ports each of its nodes takes."""
 
     group: NodeGroup
@@ -188,13 +187,13 @@ def _most_nodes(group: NodeGroup) -> int:
 
 
 def _shortage(loads: list[_Load], room: int) -> _Shortage | None:
-    need = sum(_most_nodes(group) * each for group, each in loads)
+    need = sum(_most_nodes(load.group) * load.each for load in loads)
     if need <= room:
         return None
-    minimum_fits = sum((group.min_nodes or 0) * each for group, each in loads) <= room
+    minimum_fits = sum((load.group.min_nodes or 0) * load.each for load in loads) <= room
     counts = [
         (_most_nodes(group) if minimum_fits else group.min_nodes or 0, group.module.id)
-        for group, _ in loads
+        for group in (load.group for load in loads)
     ]
     owners = brief(name for count, name in sorted(counts, reverse=True) if count)
     nodes = f"the {sum(count for count, _ in counts)} nodes of {owners}"

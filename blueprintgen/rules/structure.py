@@ -52,9 +52,10 @@ def unknown_key(blueprint: Blueprint) -> Problems:
 
     A setting that is indented one level too little ends up as a key of its module.
     """
-    for key, at, choices in blueprint.stray_keys:
-        fallback = f"Use {listed(choices)}, or indent it further."
-        yield Problem(at, f"gcluster knows no key {key} here", did_you_mean(key, choices, fallback))
+    for stray in blueprint.stray_keys:
+        fallback = f"Use {listed(stray.choices)}, or indent it further."
+        remedy = did_you_mean(stray.key, stray.choices, fallback)
+        yield Problem(stray.at, f"gcluster knows no key {stray.key} here", remedy)
 
 
 @rule("bad-group", Severity.ERROR, sources=[_CONFIG])

@@ -26,11 +26,12 @@ def undefined_variable(blueprint: Blueprint) -> Problems:
 
     gcluster refuses the blueprint unless `--vars` or a deployment file adds the variable.
     """
-    for (module, name), _, at in blueprint.mentions:
+    for mention in blueprint.mentions:
+        module, name = mention.reference.module, mention.reference.name
         # gcluster always defines labels.
         if module is None and name not in blueprint.variables and name != "labels":
             remedy = f"Correct the name, add it to vars, or pass --vars {name}=VALUE."
-            yield Problem(at, f"no variable is named {name}", remedy, root=name)
+            yield Problem(mention.at, f"no variable is named {name}", remedy, root=name)
 
 
 @rule("unused-variable", Severity.ERROR, sources=[toolkit_file("pkg/validators/validators.go")])
@@ -59,10 +60,11 @@ def bad_expression(blueprint: Blueprint) -> Problems:
     gcluster evaluates them in every value, scripts and their comments included. An expression must
     end on the line where it starts, and a variable cannot depend on itself.
     """
-    for cause, excerpt, module, at in blueprint.unreadable:
-        owner = f" in {module}" if module else ""
+    for each in blueprint.unreadable:
+        owner = f" in {each.module}" if each.module else ""
+        message = f"gcluster cannot evaluate `{each.excerpt}`{owner}: {each.cause}"
         remedy = r"Correct the expression. If it is meant for a shell, write \$( in place of $(."
-        yield Problem(at, f"gcluster cannot evaluate `{excerpt}`{owner}: {cause}", remedy)
+        yield Problem(each.at, message, remedy)
 
 
 @rule("local-state", Severity.WARNING)

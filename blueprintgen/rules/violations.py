@@ -79,12 +79,13 @@ def violations(module: Module, constraints: Iterable[dict[str, Any]]) -> Iterato
     for stored in constraints:
         if all(path.partition(".")[0] not in given for path, *_ in stored["any"]):
             continue
-        tests, field = Constraint.of(stored)
+        constraint = Constraint.of(stored)
+        tests = constraint.tests
         cheapest_first = sorted(tests, key=lambda test: test.check in _COMPILED)
         for binding in _bindings(module, [test.path for test in tests], {}):
             if all(_passes(module, test, binding) is False for test in cheapest_first):
                 failed = [(test, _read(module, test.path, binding)) for test in tests]
-                yield Violation(module, field, _essential(failed))
+                yield Violation(module, constraint.field, _essential(failed))
 
 
 def _bindings(module: Module, paths: list[str], binding: Binding) -> Iterator[Binding]:

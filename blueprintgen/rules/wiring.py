@@ -46,7 +46,7 @@ def bad_reference(blueprint: Blueprint) -> Problems:
     """
     order = {group.name: position for position, group in enumerate(blueprint.groups)}
     named: list[tuple[str | None, str | None, Position]] = [
-        (user, reference.module, at) for reference, user, at in blueprint.mentions
+        (each.module, each.reference.module, each.at) for each in blueprint.mentions
     ]
     named += [(user.id, *used) for user in blueprint.modules.values() for used in user.use.items()]
     for user, name, at in named:
@@ -73,7 +73,7 @@ def unknown_output(blueprint: Blueprint) -> Problems:
 
     The network modules each have their own name for a list of NICs, and are easily mixed up.
     """
-    named = [(reference, at) for reference, _, at in blueprint.mentions]
+    named = [(mention.reference, mention.at) for mention in blueprint.mentions]
     for each in blueprint.modules.values():
         named += [(Reference(each.id, name), at) for name, at in each.listed_outputs.items()]
     for reference, at in named:

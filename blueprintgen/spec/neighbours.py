@@ -5,16 +5,16 @@ import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import NamedTuple
 
 from blueprintgen.findings import Finding, error, warning
+from blueprintgen.records import Record
 from blueprintgen.spec import lock
 from blueprintgen.spec.lock import Lock
 from blueprintgen.spec.model import Spec
 from blueprintgen.spec.source import Source
 
 
-class Neighbour(NamedTuple):
+class Neighbour(Record):
     path: str
     lock: Lock
 

@@ -1,15 +1,15 @@
 """What `new` is asked for, as the spec that the user would have written."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from blueprintgen.findings import Position
+from blueprintgen.records import Record
 from blueprintgen.spec.layers import node_of
 from blueprintgen.spec.schema.keys import FORMAT
 from blueprintgen.yamlfile import Mapping, Node
 
 
-class RequestedKey(NamedTuple):
+class RequestedKey(Record):
     key: str  # such as pools.main.nodes
     value: Node  # its position names the flag that gave it
 
@@ -18,8 +18,8 @@ def requested(preset: str, settings: Iterable[RequestedKey], at: Position) -> Ma
     """Later settings win."""
     root = node_of({"version": FORMAT, "preset": preset.strip().lower()}, at)
     assert isinstance(root, Mapping)
-    for key, value in settings:
-        _put(root, key.split("."), value)
+    for each in settings:
+        _put(root, each.key.split("."), each.value)
     return root
 
 

@@ -6,7 +6,6 @@ from ipaddress import IPv4Network
 from typing import Any
 
 from cerberus import Validator, errors
-from cerberus.schema import UnvalidatedSchema
 
 from blueprintgen import yamlfile
 from blueprintgen.findings import Finding, error, refuse_any
@@ -53,7 +52,8 @@ def validate(root: Mapping, source: Source) -> dict[str, Any]:
     """The spec as plain values of the schema's types, or a refusal with every fault."""
     data: dict[str, Any] = _typed(root, schema.SPEC)
     # Checking the schema itself on every run would cost more than the rest; a test does it.
-    validator = _Validator(UnvalidatedSchema(schema.SPEC["schema"]))
+    validator = _Validator()
+    validator._schema = schema.SPEC["schema"]
     validator.validate(data, normalize=False)
     refuse_any([*_findings(validator._errors, source), *_bad_ranges(data, schema.SPEC, source)])
     return data

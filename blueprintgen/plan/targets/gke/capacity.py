@@ -7,6 +7,7 @@ from blueprintgen.findings import Finding, warning
 from blueprintgen.plan.model import reservation_variable
 from blueprintgen.plan.targets.gke.scheduling import is_queued
 from blueprintgen.plan.values import Variable
+from blueprintgen.records import replace
 from blueprintgen.spec.model import Pool, Spec
 
 
@@ -17,7 +18,7 @@ def variable_of(pool: Pool) -> Variable | None:
         return None
     variable = reservation_variable(pool, named.with_blocks if named else None)
     if pool.capacity is Capacity.FUTURE_RESERVATION:  # The module cannot look one up.
-        return variable._replace(about=f"the reservation made by {variable.about}")
+        return replace(variable, about=f"the reservation made by {variable.about}")
     return variable
 
 

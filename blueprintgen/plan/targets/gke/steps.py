@@ -2,7 +2,6 @@
 
 import shlex
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from blueprintgen.catalog import Capacity
 from blueprintgen.plan.model import Site
@@ -16,6 +15,7 @@ from blueprintgen.plan.targets.gke.node_pools import built_pools
 from blueprintgen.plan.targets.gke.smoke import SHELL_IMAGE, TORCH_IMAGE, BucketJob, SmokeJob
 from blueprintgen.plan.values import File, Stage, Step
 from blueprintgen.prose import listed
+from blueprintgen.records import Record
 from blueprintgen.spec.model import Spec
 
 _SERVICE_AGENT = "`service-PROJECT_NUMBER@container-engine-robot.iam.gserviceaccount.com`"
@@ -24,7 +24,7 @@ _POOL_CHART = "oci://registry.k8s.io/gateway-api-inference-extension/charts/infe
 _MOST_VCPUS_FOR_KUBE_DNS = 100 * 256
 
 
-class Samples(NamedTuple):
+class Samples(Record):
     """The workloads that are written to files/, for the user to run."""
 
     smoke: list[SmokeJob]
@@ -40,7 +40,7 @@ class Samples(NamedTuple):
 
 
 def first_run(site: Site, samples: Samples) -> Iterator[Step]:
-    spec, (jobs, buckets, serving, pathways, acceptance) = site.spec, samples
+    spec = site.spec
     connect = _gcloud(spec, "get-credentials")
     if spec.gke.dns_endpoint:
         text = "Connect, from any address. That needs the permission `container.clusters.connect`."
@@ -54,10 +54,10 @@ def first_run(site: Site, samples: Samples) -> Iterator[Step]:
             'pool. Add `"max": 50` to the `linear` entry of its autoscaler.',
             ("kubectl edit configmap kube-dns-autoscaler --namespace kube-system",),
         )
-    for job in jobs:
+    for job in samples.smoke:
         yield _smoke_step(spec, job)
-    yield from map(_acceptance_step, acceptance)
-    if buckets:
+    yield from map(_acceptance_step, samples.acceptance)
+    if buckets := samples.buckets:
         text = "Check that a pod with `hostNetwork` can use the buckets. It leaves nothing in them."
         yield Step(text, _run(buckets.file, "job", buckets.name, buckets.namespace))
     if spec.gke.teams and site.storage.buckets:
@@ -67,7 +67,7 @@ def first_run(site: Site, samples: Samples) -> Iterator[Step]:
             "mount's path. Multislice jobs usually have `hostNetwork`, and so do gcluster's GPU "
             "and TPU jobs."
         )
-    if pathways:
+    if pathways := samples.pathways:
         text = f"Count {pathways.devices} devices through Pathways."
         yield Step(text, _run(pathways.file, "jobset", pathways.name, pathways.namespace))
     if spec.gke.inference_gateway and not gateway.is_by_module(site):
@@ -76,11 +76,11 @@ def first_run(site: Site, samples: Samples) -> Iterator[Step]:
             "now installs itself.",
             (f"{_gcloud(spec, 'update')} \\\n  --gateway-api standard",),
         )
-    if serving:
-        yield _serving_step(serving)
+    if samples.serving:
+        yield _serving_step(samples.serving)
     if spec.gke.kueue:
         yield _queue_step(site)
-        yield from _submit_steps(site, jobs)
+        yield from _submit_steps(site, samples.smoke)
 
 
 def notices(spec: Spec) -> Iterator[str]:
@@ -303,14 +303,14 @@ def _serving_step(serving: Serving) -> Step:
 
 
 def _workload_images(spec: Spec, samples: Samples) -> list[str]:
-    jobs, buckets, serving, pathways, acceptance = samples
+    jobs, acceptance = samples.smoke, samples.acceptance
     images = [image for job in jobs for image in (job.image, job.receiver_image) if image]
     images += [image for each in acceptance for image in (each.python, each.dcgm) if image]
-    if buckets or not all(pool.machine for pool in spec.pools.values()):
+    if samples.buckets or not all(pool.machine for pool in spec.pools.values()):
         images.append(SHELL_IMAGE)
-    if serving:
-        images.append(serving.image)
-    if pathways:
+    if samples.serving:
+        images.append(samples.serving.image)
+    if pathways := samples.pathways:
         images += [pathways.server_image, pathways.proxy_image, pathways.client_image]
     return images
 
