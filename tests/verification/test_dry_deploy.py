@@ -136,6 +136,15 @@ DISPOSABLE = (
     "terraform_data",
     "null_",
 )
+# A module's resource, and the settings that may change in place.
+GAIN_PROTECTION = {
+    "file-system/managed-lustre": ("google_lustre_instance", {"deletion_policy"}),
+    # The second setting lets the groups among a team's members in.
+    "scheduler/gke-cluster": (
+        "google_container_cluster",
+        {"deletion_protection", "authenticator_groups_config"},
+    ),
+}
 
 
 @on_request
@@ -154,9 +163,7 @@ def test_a_stored_folder_replaces_nothing(tmp_path, name):
     lost = [each for each in report["changes"] if each["action"] in ("replace", "delete")]
     assert [each for each in lost if not any(word in each["type"] for word in DISPOSABLE)] == []
     changed = {each["type"]: each["changed"] for each in report["changes"]}
-    for kind, settings in {
-        "google_lustre_instance": {"deletion_policy"},
-        # The second lets the groups among a team's members in.
-        "google_container_cluster": {"deletion_protection", "authenticator_groups_config"},
-    }.items():
-        assert set(changed.get(kind, [])) <= settings
+    for module, (kind, settings) in GAIN_PROTECTION.items():
+        if module in old.read_text():
+            assert set(changed.get(kind, [])) <= settings
+            assert set(deletions(Cluster(cluster.folder), kind).values()) == {"refuses"}
