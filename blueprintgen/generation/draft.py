@@ -9,6 +9,7 @@ from blueprintgen.blueprint import Blueprint
 from blueprintgen.blueprint.sources import own_interface
 from blueprintgen.findings import Finding, InputError, Severity, error
 from blueprintgen.generation.folder import BLUEPRINT
+from blueprintgen.generation.gaps import gap_warnings
 from blueprintgen.plan.model import Plan
 from blueprintgen.plan.values import terraform_module
 from blueprintgen.records import Record, replace
@@ -46,10 +47,10 @@ def stand_ins(plan: Plan) -> dict[str, str]:
 
 
 def draft_of(plan: Plan, folder: Path, toolkit: Path | None = None) -> Draft:
-    spec = plan.site.spec
+    spec, values = plan.site.spec, stand_ins(plan)
 
     def read(lines: list[Line]) -> Blueprint:
-        kept = {n: value for n, value in stand_ins(plan).items() if _declares(lines, n)}
+        kept = {n: value for n, value in values.items() if _declares(lines, n)}
         data, file = text_of(lines).encode(), str(folder / BLUEPRINT)
         try:
             return blueprint.parse(data, file, variables=kept, folder=folder, toolkit=toolkit)
@@ -101,8 +102,6 @@ def check(draft: Draft) -> list[Finding]:
 
         found += dict.fromkeys(drops.dropped(spec, plain, built))
     if any(spec.security):
-        from blueprintgen.generation.gaps import gap_warnings
-
         found += gap_warnings(spec, built)
     return found
 

@@ -1,6 +1,6 @@
 """Chooses each CIDR range: the one in the spec, else the locked one, else the lowest free one."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from ipaddress import IPv4Network
 from typing import NamedTuple
@@ -108,7 +108,8 @@ class _Planner:
                 free = space.first_free(needs[name].prefix, self._spec.network.supernet)
                 other = f"use {free or f'a free /{needs[name].prefix}'}"
                 remedy = f"Remove it from network.ranges, or {other}."
-                if block == self._locked.get(name) and (step := self._to_keep(room_for).get(name)):
+                step = self._to_keep(needs.values(), room_for).get(name)
+                if step and block == self._locked.get(name):
                     remedy = f"To keep it, {step}. Otherwise remove it here, or {other}."
                 yield source.error(f"{name} is set to {block}, which {why}", remedy, "address-plan")
             else:
@@ -145,15 +146,16 @@ class _Planner:
                 chosen[need.name] = block
                 space.take(block, f"the range {need.name}")
         blocks = {need.name: chosen[need.name] for need in needs}
-        return Addresses(room_for, blocks, moved, self._to_keep(room_for))
+        return Addresses(room_for, blocks, moved, self._to_keep(needs, room_for))
 
     def no_room(self, room_for: int) -> InputError:
         supernet = self._spec.network.supernet
-        needs = sorted(self._needs(room_for), key=lambda need: need.prefix)
-        sizes = listed((f"a /{need.prefix} for {need.name}" for need in needs), "and")
+        needs = self._needs(room_for)
+        largest_first = sorted(needs, key=lambda need: need.prefix)
+        sizes = listed((f"a /{need.prefix} for {need.name}" for need in largest_first), "and")
         message = f"{supernet} has no room for {room_for} nodes, which need {sizes}"
         ways = []
-        if steps := dict.fromkeys(self._to_keep(room_for).values()):
+        if steps := dict.fromkeys(self._to_keep(needs, room_for).values()):
             ways.append(listed(steps, "and"))
         elif smaller := self._largest_room_for(room_for, supernet):
             ways.append(f"set network.room_for to {smaller}")
@@ -215,11 +217,11 @@ class _Planner:
         """As much of `room_for` as the spec itself asks for."""
         return min(self._spec.network.room_for or 0, room_for)
 
-    def _to_keep(self, room_for: int) -> dict[str, str]:
+    def _to_keep(self, needs: Iterable[Need], room_for: int) -> dict[str, str]:
         """For each locked range that is outgrown, what to lower so that it holds the nodes."""
         limits = [
             (need, need.nodes_in(self._locked[need.name]))
-            for need in self._needs(room_for)
+            for need in needs
             if need.nodes_in and need.name in self._locked.keys() - self._overridden.replaced
         ]
         steps, asked = {}, self._asked(room_for)

@@ -304,8 +304,8 @@ def _cost(blueprint: Blueprint) -> Section:
     priced, left_out = totals.costs(blueprint)
     rows = [(name, f"{amount:,.2f}") for name, amount in priced.items()]
     notes = [f"At the spec's prices, at the largest size, for {totals.HOURS_A_MONTH} hours."]
-    if totals.prices_a_worker(blueprint):
-        rows.append(("Total", f"{sum(priced.values()):,.2f}"))
+    if (total := totals.monthly_cost(blueprint, priced)) is not None:
+        rows.append(("Total", f"{total:,.2f}"))
         notes.append(f"Left out: {', '.join([*left_out, totals.NEVER_PRICED])}.")
     else:
         rows += [(name, "not priced") for name in left_out]

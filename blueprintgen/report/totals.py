@@ -17,17 +17,18 @@ def totals(blueprint: Blueprint) -> dict[str, float | None]:
     devices = sum((group.max_nodes or 0) * (quota.devices_of(group)[1] or 0) for group in groups)
     gpu_services = (service for service in blueprint.cloud_run_services if service.gpu_type)
     devices += sum(service.max_instances or 0 for service in gpu_services)
+    priced, _ = costs(blueprint)
     return {
         "nodes": sum(group.max_nodes or 0 for group in groups) + instances,
         "accelerators": devices,
         "storage_gib": sum(store.size_gib or 0 for store in blueprint.storage),
-        "monthly_cost": _monthly_cost(blueprint),
+        "monthly_cost": monthly_cost(blueprint, priced),
     }
 
 
 def cost_fields(blueprint: Blueprint) -> dict[str, object]:
-    _, not_priced = costs(blueprint)
-    return {"monthly_cost": _monthly_cost(blueprint), "not_priced": not_priced}
+    priced, not_priced = costs(blueprint)
+    return {"monthly_cost": monthly_cost(blueprint, priced), "not_priced": not_priced}
 
 
 def costs(blueprint: Blueprint) -> tuple[dict[str, float], list[str]]:
@@ -45,17 +46,12 @@ def costs(blueprint: Blueprint) -> tuple[dict[str, float], list[str]]:
     return priced, list(left_out)
 
 
-def prices_a_worker(blueprint: Blueprint) -> bool:
-    """Without the price of any machine that runs jobs, a total would be far too low."""
+def monthly_cost(blueprint: Blueprint, priced: dict[str, float]) -> float | None:
+    """None without the price of any machine that runs jobs, as the total would be far too low."""
     names = [group.machine_type for group in blueprint.node_groups if group.role in _WORKERS]
     names += [service.gpu_type or service.module.id for service in blueprint.cloud_run_services]
-    priced, _ = costs(blueprint)
-    return any(name in priced for name in names) if names else bool(priced)
-
-
-def _monthly_cost(blueprint: Blueprint) -> float | None:
-    priced, _ = costs(blueprint)
-    return round(sum(priced.values()), 2) if prices_a_worker(blueprint) else None
+    has_total = any(name in priced for name in names) if names else bool(priced)
+    return round(sum(priced.values()), 2) if has_total else None
 
 
 def _amounts(blueprint: Blueprint) -> Iterator[tuple[str, int | None]]:
