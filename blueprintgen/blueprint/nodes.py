@@ -59,7 +59,7 @@ def choose_capacity(*options: tuple[Capacity, bool | None]) -> Capacity | None:
 
 
 def reservation_in(value: Value) -> Reservation | None:
-    return parse_reservation(value.text) if value.text else None
+    return parse_reservation(value.text or "")
 
 
 def vm_group(module: Module, index: NetworkIndex) -> NodeGroup:

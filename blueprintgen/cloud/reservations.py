@@ -38,8 +38,8 @@ class Reservation(Record):
 
 def parse_reservation(text: str) -> Reservation | None:
     """Read a name, a path or a full URL."""
-    if re.fullmatch(RESOURCE_NAME, text):  # The usual form. `_FORM` is slow to compile.
-        return Reservation(text)
+    if "/" not in text:  # It can only be a name, and `_FORM` is slow to compile.
+        return Reservation(text) if re.fullmatch(RESOURCE_NAME, text) else None
     match = re.fullmatch(_FORM, text)
     if not match:
         return None
