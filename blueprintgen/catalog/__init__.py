@@ -81,6 +81,10 @@ def all_accelerators() -> list[Accelerator]:
     return [accelerator(name) for name in accelerator_ids()]
 
 
+def all_machines() -> list[Machine]:
+    return [machine for family in all_accelerators() for machine in family.machines.values()]
+
+
 def all_presets() -> list[Preset]:
     return [
         Preset(family, target(name)) for family in all_accelerators() for name in family.targets

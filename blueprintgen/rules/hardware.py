@@ -26,7 +26,7 @@ def unknown_machine(blueprint: Blueprint) -> Problems:
     for group in blueprint.machines:
         name = group.machine_type or ""
         if not group.machine and re.match(_ACCELERATOR_TYPE, name):
-            known = [each for family in catalog.all_accelerators() for each in family.machines]
+            known = [machine.type for machine in catalog.all_machines()]
             message = f"{group} has the machine type {name}, which blueprintgen does not know"
             yield Problem(group.module.value("machine_type").at, message, did_you_mean(name, known))
 
@@ -168,7 +168,7 @@ def _attachment_faults(group: NodeGroup, gpus: Gpus) -> Problems:
 
 
 def _machine_type_with_gpu(gpu_type: str) -> str | None:
-    machines = (each for family in catalog.all_accelerators() for each in family.machines.values())
+    machines = catalog.all_machines()
     return next((machine.type for machine in machines if machine.device.type == gpu_type), None)
 
 

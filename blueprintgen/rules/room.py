@@ -191,9 +191,10 @@ def _shortage(loads: list[_Load], room: int) -> _Shortage | None:
     if need <= room:
         return None
     minimum_fits = sum((load.group.min_nodes or 0) * load.each for load in loads) <= room
+    groups = [load.group for load in loads]
     counts = [
         (_most_nodes(group) if minimum_fits else group.min_nodes or 0, group.module.id)
-        for group in (load.group for load in loads)
+        for group in groups
     ]
     owners = brief(name for count, name in sorted(counts, reverse=True) if count)
     nodes = f"the {sum(count for count, _ in counts)} nodes of {owners}"

@@ -49,8 +49,7 @@ def _one_of(cluster: Arguments, flags: tuple[str, ...]) -> str | None:
 
 def _machine(cluster: Arguments, flag: str) -> tuple[Machine, str | None]:
     name, at = (cluster.text(flag) or "").strip().lower(), cluster.place(flag)
-    machines = (each for family in catalog.all_accelerators() for each in family.machines.values())
-    known = {each.xpk_type: each for each in machines if each.xpk_type}
+    known = {each.xpk_type: each for each in catalog.all_machines() if each.xpk_type}
     if machine := known.get(name):
         return machine, None
     if flag == "--tpu-type" or re.match("v[0-9]|tpu|[0-9]", name):
