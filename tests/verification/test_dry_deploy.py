@@ -164,6 +164,6 @@ def test_a_stored_folder_replaces_nothing(tmp_path, name):
     assert [each for each in lost if not any(word in each["type"] for word in DISPOSABLE)] == []
     changed = {each["type"]: each["changed"] for each in report["changes"]}
     for module, (kind, settings) in GAIN_PROTECTION.items():
+        assert set(changed.get(kind, [])) <= settings
         if module in old.read_text():
-            assert set(changed.get(kind, [])) <= settings
             assert set(deletions(Cluster(cluster.folder), kind).values()) == {"refuses"}
